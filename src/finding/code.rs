@@ -1,0 +1,82 @@
+//! The stable names of findings.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Note,
+    Warning,
+    Error,
+}
+
+macro_rules! codes {
+    ($($code:ident $name:literal $severity:ident,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+        pub enum Code {
+            $(#[serde(rename = $name)] $code,)*
+        }
+
+        impl Code {
+            pub const ALL: &[Code] = &[$(Code::$code,)*];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Code::$code => $name,)*
+                }
+            }
+
+            pub fn severity(self) -> Severity {
+                match self {
+                    $(Code::$code => Severity::$severity,)*
+                }
+            }
+        }
+    };
+}
+
+codes! {
+    CompileError "compile-error" Error,
+    DataRace "data-race" Error,
+    OutOfBounds "out-of-bounds" Error,
+    UninitializedRead "uninitialized-read" Error,
+    MisalignedAccess "misaligned-access" Error,
+    AccessFlags "access-flags" Error,
+    BarrierDivergence "barrier-divergence" Error,
+    DivergentCollective "divergent-collective" Error,
+    UndefinedBroadcast "undefined-broadcast" Error,
+    DivisionByZero "division-by-zero" Error,
+    NoProgress "no-progress" Error,
+    InvalidLaunch "invalid-launch" Error,
+    InvalidApiCall "invalid-api-call" Error,
+    MissingWait "missing-wait" Error,
+    WrongResult "wrong-result" Error,
+    SameValueRace "same-value-race" Warning,
+    SignedOverflow "signed-overflow" Warning,
+    DeadComputation "dead-computation" Warning,
+    OverwrittenUpload "overwritten-upload" Warning,
+    LongRunning "long-running" Warning,
+    UncoalescedAccess "uncoalesced-access" Note,
+    BankConflict "bank-conflict" Note,
+    Unsupported "unsupported" Error,
+    LimitExceeded "limit-exceeded" Error,
+}
+
+impl Code {
+    pub fn from_name(name: &str) -> Option<Code> {
+        Code::ALL.iter().copied().find(|code| code.name() == name)
+    }
+
+    /// The tool fell short, so the run says nothing about the user's code.
+    pub fn is_shortcoming(self) -> bool {
+        matches!(self, Code::Unsupported | Code::LimitExceeded)
+    }
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}

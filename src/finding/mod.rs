@@ -1,0 +1,127 @@
+//! Findings as data: who, where and which values. `report` words them.
+//!
+//! A finding is self-contained. Its serde form only carries it between this tool's own processes;
+//! the JSON that scripts read is written by `report`.
+
+mod build;
+mod code;
+mod host;
+mod kernel;
+mod race;
+
+pub use build::*;
+pub use code::{Code, Severity};
+pub use host::*;
+pub use kernel::*;
+pub use race::*;
+
+use serde::{Deserialize, Serialize};
+
+use crate::source::Excerpt;
+
+/// One cause, however often it struck.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    /// The first occurrence.
+    pub detail: Detail,
+    pub location: Option<Excerpt>,
+    pub kernel: Option<String>,
+    /// Occurrences; for a race, the elements that race.
+    pub count: u64,
+    /// Codes of findings that only follow from this one.
+    pub folded: Vec<Code>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Detail {
+    CompileError(Diagnostic),
+    Race(Box<Race>),
+    OutOfBounds(Box<OutOfBounds>),
+    UninitializedRead(Box<UninitializedRead>),
+    MisalignedAccess(Box<MisalignedAccess>),
+    /// A kernel reads a write-only buffer, or writes a read-only one or constant memory.
+    ForbiddenAccess(Box<Access>),
+    BarrierDivergence(Divergence),
+    DivergentCollective(Divergence),
+    UndefinedBroadcast(UndefinedBroadcast),
+    DivisionByZero(Arithmetic),
+    SignedOverflow(Arithmetic),
+    NoProgress(NoProgress),
+    AsyncCopy(AsyncCopyFault),
+    DeadComputation(DeadComputation),
+    UncoalescedAccess(CostlyAccess),
+    BankConflict(CostlyAccess),
+    /// A fault in how the host uses OpenCL.
+    Host(Box<HostFault>),
+    WrongResult(WrongResult),
+    /// Valid OpenCL that the simulator lacks, such as "images".
+    Unsupported {
+        feature: String,
+    },
+    LimitExceeded(Limit),
+}
+
+impl Finding {
+    pub fn new(detail: Detail, location: Option<Excerpt>) -> Finding {
+        Finding {
+            detail,
+            location,
+            kernel: None,
+            count: 1,
+            folded: Vec::new(),
+        }
+    }
+
+    pub fn code(&self) -> Code {
+        match &self.detail {
+            Detail::CompileError(_) => Code::CompileError,
+            Detail::Race(race) if race.same_value => Code::SameValueRace,
+            Detail::Race(_) => Code::DataRace,
+            Detail::OutOfBounds(_) => Code::OutOfBounds,
+            Detail::UninitializedRead(_) => Code::UninitializedRead,
+            Detail::MisalignedAccess(_) => Code::MisalignedAccess,
+            Detail::ForbiddenAccess(_) => Code::AccessFlags,
+            Detail::BarrierDivergence(_) => Code::BarrierDivergence,
+            Detail::DivergentCollective(_) => Code::DivergentCollective,
+            Detail::UndefinedBroadcast(_) => Code::UndefinedBroadcast,
+            Detail::DivisionByZero(_) => Code::DivisionByZero,
+            Detail::SignedOverflow(_) => Code::SignedOverflow,
+            Detail::NoProgress(_) => Code::NoProgress,
+            Detail::AsyncCopy(_) => Code::MissingWait,
+            Detail::DeadComputation(_) => Code::DeadComputation,
+            Detail::UncoalescedAccess(_) => Code::UncoalescedAccess,
+            Detail::BankConflict(_) => Code::BankConflict,
+            Detail::Host(fault) => fault.code(),
+            Detail::WrongResult(_) => Code::WrongResult,
+            Detail::Unsupported { .. } => Code::Unsupported,
+            Detail::LimitExceeded(_) => Code::LimitExceeded,
+        }
+    }
+}
+
+/// A stated limit of the tool, and what asked for more.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Limit {
+    /// What is counted, such as "bytes of private memory for one work-group".
+    pub what: String,
+    pub limit: u64,
+    /// `None` when counting stopped at the limit.
+    pub needed: Option<u64>,
+}
+
+/// A buffer whose contents differ from the expected ones.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WrongResult {
+    pub buffer: String,
+    pub len: u64,
+    pub wrong: u64,
+    /// The first few.
+    pub examples: Vec<Mismatch>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Mismatch {
+    pub index: u64,
+    pub got: crate::ir::Number,
+    pub expected: crate::ir::Number,
+}

@@ -1,0 +1,66 @@
+//! Two accesses that nothing orders.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Access, AccessKind, WorkItem};
+use crate::ir::{BinaryOp, Number};
+use crate::source::Excerpt;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Race {
+    /// In the order in which they ran.
+    pub accesses: [Access; 2],
+    /// Both are plain writes of one value.
+    pub same_value: bool,
+    pub gap: Gap,
+    /// Both work-items are in one sub-group, which orders nothing.
+    pub same_sub_group: bool,
+    /// What the two can make of the element, by the order in which they move.
+    pub duel: Option<Duel>,
+    /// The element's final value under each named schedule; for small launches and global memory.
+    pub outcomes: Vec<(String, Number)>,
+}
+
+/// Why the two are unordered.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Gap {
+    /// They are in one work-group, with no barrier between the accesses.
+    NoBarrier,
+    /// This barrier lies between them, but its flags leave out their address space.
+    WrongFence(Excerpt),
+    /// They are in different work-groups, which no barrier orders.
+    DifferentGroups,
+    /// Both are atomic, but the scope of one leaves out the other work-item.
+    NarrowScope,
+}
+
+/// Every interleaving of two work-items' next few accesses to one element, as the simulator ran it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Duel {
+    pub element: String,
+    pub items: [WorkItem; 2],
+    /// A tree, with its root first. A state without moves is an end.
+    pub states: Vec<DuelState>,
+    /// A work-item has more accesses to the element than the tree follows.
+    pub cut_short: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DuelState {
+    /// What the element holds, or its first component.
+    pub value: Number,
+    /// The next access of each work-item.
+    pub moves: [Option<DuelMove>; 2],
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DuelMove {
+    pub kind: AccessKind,
+    pub line: u32,
+    /// What is read or written.
+    pub value: Number,
+    /// For the store of `x += 2`, the `+` and the 2.
+    pub update: Option<(BinaryOp, Number)>,
+    /// Indexes [`Duel::states`].
+    pub to: usize,
+}

@@ -1,0 +1,155 @@
+//! The kernel IR: what a front end produces and the simulator runs.
+//!
+//! A [`Kernel`] is one graph of basic blocks, with every call inlined. It computes in scalar
+//! registers, which may be assigned many times; a vector is one register per component. Arrays,
+//! structs and variables whose address is taken are [`Object`]s in memory.
+//!
+//! Instructions run in order, and each access that the source makes is one instruction: nothing is
+//! merged or dropped, because its race is still a race.
+
+mod access;
+pub mod eval;
+mod instruction;
+pub mod library;
+pub mod pointer;
+pub mod printf;
+mod sync;
+mod types;
+mod visit;
+
+pub use access::{Address, Base, Formula, Index, Piece, Update};
+pub use instruction::{
+    BinaryOp, Comparison, Instruction, Op, Operand, PrintArgument, Query, Reg, Rounding,
+    Terminator, UnaryOp,
+};
+pub use sync::{
+    AsyncCopy, Atomic, AtomicOp, Collective, CollectiveOp, FENCE_GLOBAL, FENCE_LOCAL, MemoryOrder,
+    Reduction, Scope,
+};
+pub use types::{DataType, Field, Number, Record, Scalar, Space};
+pub use visit::Role;
+
+use crate::source::{Sources, Span};
+
+/// A built program.
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    pub sources: Sources,
+    pub kernels: Vec<Kernel>,
+    pub statics: Vec<Static>,
+    /// The language version and build options permit a short last work-group.
+    pub allows_non_uniform_groups: bool,
+}
+
+impl Program {
+    pub fn kernel(&self, name: &str) -> Option<&Kernel> {
+        self.kernels.iter().find(|kernel| kernel.name == name)
+    }
+}
+
+/// An entry point.
+#[derive(Clone, Debug, Default)]
+pub struct Kernel {
+    pub name: String,
+    /// The name in the kernel's definition.
+    pub span: Span,
+    pub parameters: Vec<Parameter>,
+    /// The type of each [`Reg`]. Only its size binds: instructions say how they read the bits.
+    pub registers: Vec<Scalar>,
+    pub objects: Vec<Object>,
+    /// Execution starts at the first block.
+    ///
+    /// The order matters, because lock-step runs the earliest block that holds a work-item. Blocks
+    /// stand in source order: a join follows its arms, and a loop is a run of blocks (test, body,
+    /// then one last block that takes the step and jumps back) followed by its exit.
+    pub blocks: Vec<Block>,
+    pub required_group_size: Option<[u64; 3]>,
+    pub required_sub_group_size: Option<u32>,
+    /// The attributes as `CL_KERNEL_ATTRIBUTES` reports them.
+    pub attributes: String,
+}
+
+impl Kernel {
+    /// Bytes of local memory that the kernel declares, apart from its arguments.
+    pub fn local_bytes(&self) -> u64 {
+        self.bytes_in(Space::Local)
+    }
+
+    /// Bytes of private memory for each work-item.
+    pub fn private_bytes(&self) -> u64 {
+        self.bytes_in(Space::Private)
+    }
+
+    fn bytes_in(&self, space: Space) -> u64 {
+        let objects = self.objects.iter().filter(|object| object.space == space);
+        objects.fold(0, |sum, object| sum.saturating_add(object.ty.size()))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct BlockId(pub u32);
+
+/// Indexes [`Kernel::objects`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ObjectId(pub u32);
+
+/// Indexes [`Program::statics`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct StaticId(pub u32);
+
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub instructions: Vec<Instruction>,
+    pub terminator: Terminator,
+    /// What the terminator stands for: a condition, a `return`, or for a jump back the head of its
+    /// loop, such as `for (int i = 0; i < n; i++)`.
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    pub name: String,
+    pub span: Span,
+    /// The type as written, without qualifiers or spaces: `float4*`, `uint`, `Particle*`.
+    pub type_name: String,
+    /// The value's type, or for a pointer the type that it points to.
+    pub ty: DataType,
+    pub passing: Passing,
+}
+
+/// How an argument reaches the kernel's code.
+#[derive(Clone, Debug)]
+pub enum Passing {
+    /// A scalar or a vector: one register for each component.
+    Registers(Vec<Reg>),
+    /// A struct or a union, copied into a private object.
+    Object(ObjectId),
+    Pointer {
+        register: Reg,
+        space: Space,
+        is_const: bool,
+        is_restrict: bool,
+        is_volatile: bool,
+    },
+}
+
+/// A variable in memory: one for each work-item (`Private`) or work-group (`Local`).
+/// It starts unwritten.
+#[derive(Clone, Debug)]
+pub struct Object {
+    pub name: String,
+    pub span: Span,
+    pub ty: DataType,
+    pub space: Space,
+}
+
+/// A `Constant` or `Global` variable that lives as long as the program, or a string literal.
+#[derive(Clone, Debug)]
+pub struct Static {
+    pub name: String,
+    pub span: Span,
+    pub ty: DataType,
+    pub space: Space,
+    /// Little-endian. Pointers in it come from [`pointer::to_static`].
+    pub initial: Vec<u8>,
+}

@@ -1,0 +1,42 @@
+//! Pointers as 64 bits that carry their allocation, so that an overrun never lands in a neighbour.
+//!
+//! The top 16 bits name the allocation; allocation 0 holds only the null pointer, which is all
+//! zeros. The rest is a byte offset, biased so that integer arithmetic and comparison work on
+//! pointers that lie before their allocation.
+
+use super::StaticId;
+
+const OFFSET_BITS: u32 = 48;
+const OFFSET_MASK: u64 = (1 << OFFSET_BITS) - 1;
+const BIAS: i64 = 1 << (OFFSET_BITS - 1);
+
+/// How many allocations pointers can tell apart.
+pub const MAX_ALLOCATIONS: usize = 1 << (64 - OFFSET_BITS);
+
+/// An offset too large to hold sticks at the edge, far outside any allocation.
+pub fn new(allocation: usize, offset: i64) -> u64 {
+    (allocation as u64) << OFFSET_BITS | (offset.clamp(-BIAS, BIAS - 1) + BIAS) as u64
+}
+
+/// Statics are the first allocations, so their addresses are known when a program is built.
+pub fn to_static(id: StaticId, offset: i64) -> u64 {
+    new(id.0 as usize + 1, offset)
+}
+
+#[inline(always)]
+pub fn allocation(pointer: u64) -> usize {
+    (pointer >> OFFSET_BITS) as usize
+}
+
+#[inline(always)]
+pub fn offset(pointer: u64) -> i64 {
+    (pointer & OFFSET_MASK) as i64 - BIAS
+}
+
+/// Moves a pointer by some bytes, inside or outside its allocation.
+pub fn add(pointer: u64, bytes: i64) -> u64 {
+    if allocation(pointer) == 0 {
+        return pointer.wrapping_add_signed(bytes) & OFFSET_MASK;
+    }
+    new(allocation(pointer), offset(pointer).saturating_add(bytes))
+}

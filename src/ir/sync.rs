@@ -1,0 +1,116 @@
+//! Instructions through which work-items cooperate.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Address, Operand, Reg, Scalar};
+
+/// `CLK_LOCAL_MEM_FENCE`
+pub const FENCE_LOCAL: u32 = 1;
+/// `CLK_GLOBAL_MEM_FENCE`
+pub const FENCE_GLOBAL: u32 = 2;
+
+/// A set of work-items, from narrow to wide.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Scope {
+    WorkItem,
+    SubGroup,
+    WorkGroup,
+    Device,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MemoryOrder {
+    /// An OpenCL 1.x atomic or fence. The atomic acquires, and releases what precedes a fence.
+    Legacy,
+    Relaxed,
+    Acquire,
+    Release,
+    /// Also stands for `seq_cst`.
+    AcquireRelease,
+}
+
+/// Reads a value into `dst` and replaces it, as one step. Arithmetic wraps.
+#[derive(Clone, Debug)]
+pub struct Atomic {
+    pub op: AtomicOp,
+    pub ty: Scalar,
+    pub dst: Reg,
+    pub address: Address,
+    pub value: Operand,
+    pub order: MemoryOrder,
+    pub scope: Scope,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum AtomicOp {
+    /// Writes nothing.
+    Load,
+    /// Reads nothing.
+    Store,
+    Exchange,
+    /// Writes only when the old bits equal `expected`; else it is a load of order `failure`.
+    CompareExchange {
+        expected: Operand,
+        failure: MemoryOrder,
+    },
+    Add,
+    Sub,
+    And,
+    Or,
+    Xor,
+    Min,
+    Max,
+}
+
+/// A function of the values of a whole sub-group or work-group. It orders no memory.
+#[derive(Clone, Debug)]
+pub struct Collective {
+    /// The function as the source calls it.
+    pub name: String,
+    pub op: CollectiveOp,
+    /// `SubGroup` or `WorkGroup`.
+    pub group: Scope,
+    pub ty: Scalar,
+    /// One register for each of `values`.
+    pub dst: Vec<Reg>,
+    /// The components of the argument.
+    pub values: Vec<Operand>,
+    /// The lane to take from, as `U32`s: one, or for a work-group one for each dimension given.
+    pub source: Vec<Operand>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CollectiveOp {
+    /// Every member takes part and names the same lane, which exists.
+    Broadcast,
+    /// Each member names its own source, and members may be absent. The value from a lane that is
+    /// absent is undefined, which is a fault only when it decides a store, a branch or an address.
+    Shuffle,
+    Reduce(Reduction),
+    InclusiveScan(Reduction),
+    ExclusiveScan(Reduction),
+}
+
+/// `any` and `all` are `Max` and `Min` of a 0 or 1. Integer sums wrap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reduction {
+    Add,
+    Min,
+    Max,
+}
+
+/// A copy between global and local memory that a whole work-group starts with equal arguments.
+/// The bytes have moved only once its event is waited for.
+#[derive(Clone, Debug)]
+pub struct AsyncCopy {
+    /// Receives `event`, or a new event when that is zero.
+    pub dst: Reg,
+    pub to: Operand,
+    pub from: Operand,
+    pub element_bytes: u64,
+    /// The count and the strides are `U64`s, in elements.
+    pub count: Operand,
+    pub to_stride: Operand,
+    pub from_stride: Operand,
+    pub event: Operand,
+}

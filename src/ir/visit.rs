@@ -1,0 +1,168 @@
+//! The registers that each instruction reads and writes, for passes over the IR.
+
+use super::{Address, AtomicOp, Base, BlockId, Op, Operand, Piece, PrintArgument, Reg, Terminator};
+
+/// Why an instruction reads an operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// A value that is computed with, copied or stored.
+    Data,
+    /// A pointer, an index, a condition or a lane: it decides what the instruction touches.
+    Control,
+    /// A value that only explains a finding.
+    Shown,
+}
+
+/// Writes a visitor once for shared references and once for mutable ones.
+macro_rules! visitors {
+    ($operands:ident, $results:ident $(, $mutable:tt)?) => {
+        impl Address {
+            pub fn $operands(& $($mutable)? self, visit: &mut dyn FnMut(& $($mutable)? Operand, Role)) {
+                if let Base::Pointer(pointer) = & $($mutable)? self.base {
+                    visit(pointer, Role::Control);
+                }
+                for index in & $($mutable)? self.indices {
+                    visit(& $($mutable)? index.value, Role::Control);
+                    for piece in & $($mutable)? index.formula.pieces {
+                        if let Piece::Value(value, _) = piece {
+                            visit(value, Role::Shown);
+                        }
+                    }
+                }
+            }
+        }
+
+        impl Op {
+            pub fn $operands(& $($mutable)? self, visit: &mut dyn FnMut(& $($mutable)? Operand, Role)) {
+                use Role::{Control, Data, Shown};
+                match self {
+                    Op::Unset { .. } | Op::Declare { .. } | Op::Statement => {}
+                    Op::Move { src, .. } | Op::Unary { src, .. } | Op::Convert { src, .. } => visit(src, Data),
+                    Op::Binary { left, right, .. } | Op::Compare { left, right, .. } => {
+                        visit(left, Data);
+                        visit(right, Data);
+                    }
+                    Op::Select { condition, then, otherwise, .. } => {
+                        visit(condition, Control);
+                        visit(then, Data);
+                        visit(otherwise, Data);
+                    }
+                    Op::Call { arguments, .. } => arguments.into_iter().for_each(|value| visit(value, Data)),
+                    Op::Query { dimension: value, .. }
+                    | Op::SpaceOf { pointer: value, .. }
+                    | Op::Barrier { flags: value, .. }
+                    | Op::Fence { flags: value, .. } => visit(value, Control),
+                    Op::AddressOf { address, .. } | Op::Load { address, .. } => address.$operands(visit),
+                    Op::Store { values, address, update, .. } => {
+                        values.into_iter().for_each(|value| visit(value, Data));
+                        address.$operands(visit);
+                        if let Some(update) = update {
+                            visit(& $($mutable)? update.operand, Shown);
+                        }
+                    }
+                    Op::Copy { to, from, .. } => {
+                        to.$operands(visit);
+                        from.$operands(visit);
+                    }
+                    Op::Atomic(atomic) => {
+                        visit(& $($mutable)? atomic.value, Data);
+                        if let AtomicOp::CompareExchange { expected, .. } = & $($mutable)? atomic.op {
+                            visit(expected, Data);
+                        }
+                        atomic.address.$operands(visit);
+                    }
+                    Op::Collective(call) => {
+                        (& $($mutable)? call.values).into_iter().for_each(|value| visit(value, Data));
+                        (& $($mutable)? call.source).into_iter().for_each(|value| visit(value, Control));
+                    }
+                    Op::AsyncCopy(copy) => {
+                        let super::AsyncCopy { to, from, count, to_stride, from_stride, event, .. } =
+                            & $($mutable)? **copy;
+                        for value in [to, from, count, to_stride, from_stride, event] {
+                            visit(value, Control);
+                        }
+                    }
+                    Op::WaitEvents { count, events } => {
+                        visit(count, Control);
+                        events.$operands(visit);
+                    }
+                    Op::Print { arguments, .. } => {
+                        for argument in arguments {
+                            if let PrintArgument::Numbers { values, .. } = argument {
+                                values.into_iter().for_each(|value| visit(value, Data));
+                            }
+                        }
+                    }
+                    Op::Assigned { values, .. } => values.into_iter().for_each(|value| visit(value, Shown)),
+                }
+            }
+
+            pub fn $results(& $($mutable)? self, visit: &mut dyn FnMut(& $($mutable)? Reg)) {
+                match self {
+                    Op::Move { dst, .. }
+                    | Op::Unset { dst, .. }
+                    | Op::Unary { dst, .. }
+                    | Op::Binary { dst, .. }
+                    | Op::Compare { dst, .. }
+                    | Op::Select { dst, .. }
+                    | Op::Convert { dst, .. }
+                    | Op::Call { dst, .. }
+                    | Op::Query { dst, .. }
+                    | Op::AddressOf { dst, .. }
+                    | Op::SpaceOf { dst, .. } => visit(dst),
+                    Op::Load { dst, .. } => dst.into_iter().for_each(visit),
+                    Op::Atomic(atomic) => visit(& $($mutable)? atomic.dst),
+                    Op::Collective(call) => (& $($mutable)? call.dst).into_iter().for_each(visit),
+                    Op::AsyncCopy(copy) => visit(& $($mutable)? copy.dst),
+                    Op::Store { .. }
+                    | Op::Copy { .. }
+                    | Op::Declare { .. }
+                    | Op::Barrier { .. }
+                    | Op::Fence { .. }
+                    | Op::WaitEvents { .. }
+                    | Op::Print { .. }
+                    | Op::Statement
+                    | Op::Assigned { .. } => {}
+                }
+            }
+        }
+    };
+}
+
+visitors!(operands, results);
+visitors!(operands_mut, results_mut, mut);
+
+impl Op {
+    /// Visits the registers among the operands.
+    pub fn reads(&self, mut visit: impl FnMut(Reg, Role)) {
+        self.operands(&mut |operand, role| {
+            if let Operand::Reg(register) = operand {
+                visit(*register, role);
+            }
+        });
+    }
+}
+
+impl Terminator {
+    pub fn successors(&self) -> impl Iterator<Item = BlockId> + use<> {
+        let targets = match *self {
+            Terminator::Jump(target) => [Some(target), None],
+            Terminator::Branch {
+                then, otherwise, ..
+            } => [Some(then), Some(otherwise)],
+            Terminator::Return => [None, None],
+        };
+        targets.into_iter().flatten()
+    }
+
+    /// The register that a branch tests.
+    pub fn condition(&self) -> Option<Reg> {
+        match *self {
+            Terminator::Branch {
+                condition: Operand::Reg(register),
+                ..
+            } => Some(register),
+            _ => None,
+        }
+    }
+}

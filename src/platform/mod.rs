@@ -1,0 +1,1 @@
+//! The OpenCL platform: a thin C ABI over `runtime`.

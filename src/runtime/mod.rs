@@ -1,0 +1,1 @@
+//! Buffers, programs, queues, events and host ordering on a simulated device.

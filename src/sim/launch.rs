@@ -1,0 +1,147 @@
+//! What a launch is given.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+
+use serde::{Deserialize, Serialize};
+
+use super::NdRange;
+use crate::ir::{Kernel, Program};
+
+/// A few seconds of one thread's work.
+pub const DEFAULT_MAX_STEPS: u64 = 2_000_000_000;
+
+#[derive(Clone)]
+pub struct Launch<'a> {
+    pub program: &'a Program,
+    pub kernel: &'a Kernel,
+    pub range: NdRange,
+    /// One for each parameter.
+    pub arguments: Vec<Argument>,
+    /// For each `Global` static of the program, in order, the memory that keeps it between launches.
+    pub globals: Vec<usize>,
+    pub options: Options,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Argument {
+    /// The bytes of a scalar, a vector or a struct.
+    Value(Vec<u8>),
+    Buffer(Binding),
+    /// So many bytes of local memory.
+    Local(u64),
+    Null,
+}
+
+/// The part of a memory that a pointer argument may touch. Bindings may overlap.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Binding {
+    pub memory: usize,
+    /// In bytes; not zero for a sub-buffer.
+    pub start: usize,
+    pub len: usize,
+    pub readable: bool,
+    pub writable: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub schedule: Schedule,
+    /// From 1 to 64. A size that the kernel requires takes its place.
+    pub sub_group_size: u32,
+    /// For one work-group.
+    pub max_steps: u64,
+    /// Fills [`super::Outcome::costs`], and adds the cost notes to the findings.
+    pub cost: bool,
+    /// Fills [`super::Outcome::trace`].
+    pub trace: bool,
+    /// Fills [`super::Usage::footprint`]; several times slower.
+    pub footprints: bool,
+    pub control: Arc<Control>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Options {
+            schedule: Schedule::Lockstep,
+            sub_group_size: 8,
+            max_steps: DEFAULT_MAX_STEPS,
+            cost: false,
+            trace: false,
+            footprints: false,
+            control: Arc::default(),
+        }
+    }
+}
+
+/// Lets another thread watch launches, and stop them.
+#[derive(Debug, Default)]
+pub struct Control {
+    /// Once set, a launch ends promptly as [`super::Ending::Interrupted`].
+    pub interrupt: Arc<AtomicBool>,
+    /// Work-groups of the running launch; zero between launches.
+    pub groups: AtomicU64,
+    /// Starts again from zero when a launch is replayed in order.
+    pub groups_done: AtomicU64,
+}
+
+/// The order in which work-items move.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub enum Schedule {
+    /// A group moves together, and of colliding stores the highest work-item's stays.
+    #[default]
+    Lockstep,
+    /// The lowest work-item's store stays, and groups run last to first.
+    Reverse,
+    /// Each work-item runs alone up to its next barrier or collective.
+    Serial,
+    /// Groups run in a shuffled order, and their work-items take turns at random.
+    Random(u64),
+}
+
+impl fmt::Display for Schedule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Schedule::Lockstep => f.pad("lockstep"),
+            Schedule::Reverse => f.pad("reverse"),
+            Schedule::Serial => f.pad("serial"),
+            Schedule::Random(seed) => f.pad(&format!("random:{seed}")),
+        }
+    }
+}
+
+impl FromStr for Schedule {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let seed = text
+            .strip_prefix("random:")
+            .and_then(|seed| seed.parse().ok());
+        match (text, seed) {
+            ("lockstep", _) => Ok(Schedule::Lockstep),
+            ("reverse", _) => Ok(Schedule::Reverse),
+            ("serial", _) => Ok(Schedule::Serial),
+            (_, Some(seed)) => Ok(Schedule::Random(seed)),
+            _ => Err(format!(
+                "`{text}` is no schedule: use lockstep, reverse, serial, or random:SEED such as random:7"
+            )),
+        }
+    }
+}
+
+impl TryFrom<String> for Schedule {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl From<Schedule> for String {
+    fn from(schedule: Schedule) -> String {
+        schedule.to_string()
+    }
+}

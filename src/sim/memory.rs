@@ -1,0 +1,110 @@
+//! Device memory that knows which of its bytes have been written.
+
+use std::ops::Range;
+
+/// The largest buffer: offsets into one fit 31 bits.
+pub const MAX_MEMORY_BYTES: u64 = 1 << 30;
+
+/// Bytes that start unwritten, and read as zero until they are written.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Memory {
+    pub(super) bytes: Vec<u8>,
+    /// One bit for each byte.
+    pub(super) written: Vec<u64>,
+    pub(super) unwritten: usize,
+}
+
+impl Memory {
+    pub fn unwritten(len: usize) -> Memory {
+        Memory {
+            bytes: vec![0; len],
+            written: vec![0; len.div_ceil(64)],
+            unwritten: len,
+        }
+    }
+
+    pub fn from_bytes(bytes: Vec<u8>) -> Memory {
+        let written = vec![u64::MAX; bytes.len().div_ceil(64)];
+        Memory {
+            bytes,
+            written,
+            unwritten: 0,
+        }
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// Marks a range as written, and hands it out to be filled.
+    pub fn write(&mut self, range: Range<usize>) -> &mut [u8] {
+        if self.unwritten > 0 {
+            self.unwritten -= mark(&mut self.written, range.clone());
+        }
+        &mut self.bytes[range]
+    }
+
+    pub fn is_written(&self, range: Range<usize>) -> bool {
+        self.unwritten == 0 || all_marked(&self.written, range)
+    }
+
+    /// A range as a memory of its own, unwritten where this one is.
+    pub fn extract(&self, range: Range<usize>) -> Memory {
+        let mut part = Memory::unwritten(range.len());
+        part.copy_from(0, self, range);
+        part
+    }
+
+    /// Copies a range of `source` to `at`; unwritten bytes stay unwritten.
+    pub fn copy_from(&mut self, at: usize, source: &Memory, range: Range<usize>) {
+        self.write(at..at + range.len())
+            .copy_from_slice(&source.bytes[range.clone()]);
+        if source.is_written(range.clone()) {
+            return;
+        }
+        for (to, from) in (at..).zip(range) {
+            if !all_marked(&source.written, from..from + 1) {
+                self.unwritten += unmark(&mut self.written, to..to + 1);
+            }
+        }
+    }
+}
+
+/// The words of a bitmap that a range of bits overlaps, each with the mask of its part.
+#[inline(always)]
+fn words(range: Range<usize>) -> impl Iterator<Item = (usize, u64)> {
+    let last = if range.is_empty() {
+        0
+    } else {
+        range.end.div_ceil(64)
+    };
+    (range.start / 64..last).map(move |word| {
+        let low = range.start.saturating_sub(word * 64);
+        let high = (range.end - word * 64).min(64);
+        (word, (u64::MAX >> (64 - (high - low))) << low)
+    })
+}
+
+#[inline(always)]
+pub(super) fn all_marked(bitmap: &[u64], range: Range<usize>) -> bool {
+    words(range).all(|(word, mask)| bitmap[word] & mask == mask)
+}
+
+/// Sets bits, and counts those that were clear.
+#[inline(always)]
+pub(super) fn mark(bitmap: &mut [u64], range: Range<usize>) -> usize {
+    words(range).fold(0, |count, (word, mask)| {
+        let fresh = !bitmap[word] & mask;
+        bitmap[word] |= mask;
+        count + fresh.count_ones() as usize
+    })
+}
+
+/// Clears bits, and counts those that were set.
+pub(super) fn unmark(bitmap: &mut [u64], range: Range<usize>) -> usize {
+    words(range).fold(0, |count, (word, mask)| {
+        let lost = bitmap[word] & mask;
+        bitmap[word] &= !mask;
+        count + lost.count_ones() as usize
+    })
+}

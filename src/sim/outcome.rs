@@ -1,0 +1,61 @@
+//! What a launch gives back.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::Trace;
+use crate::finding::{CostlyAccess, Finding};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Outcome {
+    pub ending: Ending,
+    /// In the order of their first occurrence.
+    pub findings: Vec<Finding>,
+    /// What `printf` printed, group by group.
+    pub printed: String,
+    /// One for each parameter.
+    pub usage: Vec<Usage>,
+    pub work: Work,
+    /// Every global and local access of the source, in source order.
+    pub costs: Vec<CostlyAccess>,
+    pub trace: Option<Trace>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Ending {
+    #[default]
+    Finished,
+    /// By `no-progress` or `limit-exceeded`. Memory is as it was before the launch.
+    Stopped,
+    /// By [`super::Control::interrupt`]. The findings are those so far.
+    Interrupted,
+}
+
+/// How a launch used a pointer argument, in bytes from the start of its binding.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Usage {
+    /// From the lowest to the highest byte that it tried to read, in bounds or not.
+    pub read: Option<Range<i64>>,
+    pub written: Option<Range<i64>>,
+    pub footprint: Option<Footprint>,
+}
+
+/// Exactly the bytes that were touched, as sorted ranges with gaps between them.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Footprint {
+    pub read: Vec<Range<usize>>,
+    pub written: Vec<Range<usize>>,
+}
+
+/// How much a launch computed, in scalar instructions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Work {
+    /// Over all work-items.
+    pub total: u64,
+    /// Along the longest path through one work-group.
+    pub longest: u64,
+    /// Work-items that wrote to global memory are at least so many: the most in one store of each
+    /// group, summed over the groups.
+    pub writers: u64,
+}

@@ -1,0 +1,1 @@
+//! Tests that use the product from outside. They are one binary, to link once.
