@@ -1,7 +1,16 @@
 //! OpenCL C to IR: preprocess, parse, type-check and lower.
 
+pub mod builder;
+pub mod builtins;
+pub mod call;
+pub mod convert;
+pub mod draft;
+pub mod error;
 mod options;
+pub mod record;
 pub mod token;
+pub mod types;
+pub mod value;
 
 pub use options::{BuildOptions, Include, Includes, NoIncludes, Standard, Target};
 

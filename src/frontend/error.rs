@@ -1,0 +1,96 @@
+//! Why a construct cannot be compiled.
+
+use crate::finding::{Detail, Diagnostic, Finding, Limit};
+use crate::source::{Sources, Span};
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// A failure on its way to the statement or declaration that records it and carries on.
+#[derive(Clone, Debug)]
+pub struct Error(Option<Box<Cause>>);
+
+#[derive(Clone, Debug)]
+struct Cause {
+    span: Span,
+    detail: Detail,
+    related: Option<(Span, String)>,
+}
+
+impl Error {
+    /// It only follows from an error that is already recorded.
+    pub const SILENT: Error = Error(None);
+
+    /// The program is not valid OpenCL C.
+    pub fn new(span: Span, message: impl Into<String>) -> Error {
+        let diagnostic = Diagnostic {
+            message: message.into(),
+            ..Diagnostic::default()
+        };
+        Error::of(span, Detail::CompileError(diagnostic))
+    }
+
+    /// The program is valid, but uses a feature that the simulator lacks, such as "images".
+    pub fn unsupported(span: Span, feature: impl Into<String>) -> Error {
+        let feature = feature.into();
+        Error::of(span, Detail::Unsupported { feature })
+    }
+
+    /// The program needs more of `what` than a stated limit allows.
+    pub fn limit(span: Span, what: &str, limit: u64, needed: Option<u64>) -> Error {
+        let what = what.to_owned();
+        let limit = Limit {
+            what,
+            limit,
+            needed,
+        };
+        Error::of(span, Detail::LimitExceeded(limit))
+    }
+
+    fn of(span: Span, detail: Detail) -> Error {
+        Error(Some(Box::new(Cause {
+            span,
+            detail,
+            related: None,
+        })))
+    }
+
+    /// Adds the words shown under the highlighted text.
+    pub fn label(self, label: impl Into<String>) -> Error {
+        self.edit(|diagnostic| diagnostic.label = Some(label.into()))
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Error {
+        self.maybe_help(Some(help.into()))
+    }
+
+    pub fn maybe_help(self, help: Option<String>) -> Error {
+        self.edit(|diagnostic| diagnostic.help = help.or(diagnostic.help.take()))
+    }
+
+    /// Adds another place that matters, such as an earlier declaration.
+    pub fn related(mut self, span: Span, label: impl Into<String>) -> Error {
+        if let Some(cause) = &mut self.0 {
+            cause.related = Some((span, label.into()));
+        }
+        self
+    }
+
+    fn edit(mut self, change: impl FnOnce(&mut Diagnostic)) -> Error {
+        let detail = self.0.as_mut().map(|cause| &mut cause.detail);
+        if let Some(Detail::CompileError(diagnostic)) = detail {
+            change(diagnostic);
+        }
+        self
+    }
+
+    /// `None` for [`Error::SILENT`].
+    pub fn into_finding(self, sources: &Sources) -> Option<Finding> {
+        let mut cause = self.0?;
+        if let Detail::CompileError(diagnostic) = &mut cause.detail {
+            let related = cause.related;
+            diagnostic.related = related.map(|(span, label)| (sources.excerpt(span), label));
+        }
+        let location = sources.excerpt(cause.span);
+        Some(Finding::new(cause.detail, Some(location)))
+    }
+}
