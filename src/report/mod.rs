@@ -1,1 +1,8 @@
-//! Findings and runs as text, JSON and pages.
+//! Findings and runs, put into words and shown: on a terminal, as JSON and as pages.
+
+pub mod json;
+pub mod terminal;
+pub mod wording;
+
+pub use terminal::{Terminal, printable};
+pub use wording::{Labelled, Wording};

@@ -1,0 +1,122 @@
+//! The JSON that scripts read. Its names are promised, so it has types of its own.
+
+use serde::{Serialize, Serializer};
+
+use super::Wording;
+use crate::finding::{Code, Finding, Severity};
+use crate::ir::{Number, Scalar};
+
+/// The value of `schema` in every document.
+pub const SCHEMA: u32 = 1;
+
+/// A finding. What it lacks, such as a line, is `null`.
+#[derive(Debug, Serialize)]
+pub struct FindingJson {
+    code: Code,
+    severity: Severity,
+    message: String,
+    file: Option<String>,
+    line: Option<u32>,
+    column: Option<usize>,
+    count: u64,
+    kernel: Option<String>,
+    labels: Vec<LabelJson>,
+    notes: Vec<String>,
+    help: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+struct LabelJson {
+    file: String,
+    line: u32,
+    column: usize,
+    text: String,
+}
+
+impl From<&Finding> for FindingJson {
+    fn from(finding: &Finding) -> Self {
+        let wording = Wording::of(finding);
+        let place = finding.location.as_ref();
+        let labelled = wording
+            .excerpts
+            .into_iter()
+            .filter(|shown| !shown.label.is_empty());
+        let labels = labelled.map(|shown| LabelJson {
+            column: shown.excerpt.column(),
+            line: shown.excerpt.line,
+            file: shown.excerpt.file,
+            text: shown.label,
+        });
+        FindingJson {
+            code: wording.code,
+            severity: wording.code.severity(),
+            message: wording.headline,
+            file: place.map(|place| place.file.clone()),
+            line: place.map(|place| place.line),
+            column: place.map(|place| place.column()),
+            count: finding.count,
+            kernel: wording.kernel,
+            labels: labels.collect(),
+            notes: wording.notes,
+            help: wording.help,
+        }
+    }
+}
+
+/// An integer exactly, and a float in the shortest form that reads back as the same value, with no
+/// `.0` when it is whole. JSON has no `"NaN"`, `"Infinity"` and `"-Infinity"`, so they are strings.
+#[derive(Clone, Copy, Debug)]
+pub struct NumberJson(pub Number);
+
+impl Serialize for NumberJson {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        /// Up to here, an `f32` holds every integer.
+        const EXACT_F32: f64 = (1 << f32::MANTISSA_DIGITS) as f64;
+        const EXACT_F64: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
+        let Number { ty, bits } = self.0;
+        let value = self.0.to_f64();
+        let exact = if ty == Scalar::F64 {
+            EXACT_F64
+        } else {
+            EXACT_F32
+        };
+        let is_negative_zero = value == 0.0 && value.is_sign_negative();
+        match ty {
+            _ if ty.is_signed() => serializer.serialize_i64(ty.integer(bits) as i64),
+            _ if !ty.is_float() => serializer.serialize_u64(bits),
+            _ if value.is_nan() => serializer.serialize_str("NaN"),
+            _ if value == f64::INFINITY => serializer.serialize_str("Infinity"),
+            _ if value == f64::NEG_INFINITY => serializer.serialize_str("-Infinity"),
+            _ if value.fract() == 0.0 && value.abs() <= exact && !is_negative_zero => {
+                serializer.serialize_i64(value as i64)
+            }
+            Scalar::F64 => serializer.serialize_f64(value),
+            _ => serializer.serialize_f32(value as f32),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_keep_their_value() {
+        let single = |value: f32| (Scalar::F32, value.to_bits().into());
+        let numbers = [
+            single(0.1),
+            single(12.0),
+            single(-0.0),
+            single(f32::NAN),
+            single(f32::NEG_INFINITY),
+            (Scalar::F64, 0.1_f64.to_bits()),
+            (Scalar::U64, u64::MAX),
+            (Scalar::I8, 0xff),
+        ];
+        let numbers = numbers.map(|(ty, bits)| NumberJson(Number { ty, bits }));
+        assert_eq!(
+            serde_json::to_string(&numbers).unwrap(),
+            r#"[0.1,12,-0.0,"NaN","-Infinity",0.1,18446744073709551615,-1]"#
+        );
+    }
+}

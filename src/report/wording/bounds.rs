@@ -1,0 +1,199 @@
+//! Accesses outside their buffer or array.
+
+use super::Wording;
+use super::phrase::{self, counted, deed, grouped, item, span, verb, worked};
+use crate::finding::{Access, OutOfBounds, Region, WorkedIndex};
+use crate::ir::Space;
+
+pub(super) fn word(wording: &mut Wording, stray: &OutOfBounds, count: u64) {
+    let access = &stray.access;
+    wording.point_at(&access.location, worked(&access.indices));
+    let inner = stray.past_array.and_then(|at| access.indices.get(at));
+    match (&access.region, inner) {
+        (None, _) => through_nothing(wording, access),
+        (Some(region), Some(index)) if index.array != region.name || access.indices.len() > 1 => {
+            past_inner_array(wording, access, region, index);
+        }
+        (Some(region), _) => past_region(wording, stray, region),
+    }
+    wording.note_count(count);
+}
+
+fn through_nothing(wording: &mut Wording, access: &Access) {
+    let (who, verb) = (item(&access.item), verb(access.kind));
+    wording.headline = format!("{who} {verb} through a pointer that is null, or points to nothing");
+    wording.help(
+        "check that the pointer was given a buffer or an address; a pointer that the host stored \
+         inside a buffer means nothing on the device",
+    );
+}
+
+fn past_inner_array(wording: &mut Wording, access: &Access, region: &Region, index: &WorkedIndex) {
+    let (array, len) = (&index.array, index.bound.unwrap_or(0));
+    wording.headline = format!(
+        "{} {} index {} of `{array}`, which has {}",
+        item(&access.item),
+        verb(access.kind),
+        index.value,
+        counted(len, "element")
+    );
+    show_declaration(wording, region);
+    if (0..region.bytes as i64).contains(&access.offset) {
+        wording.note(format!(
+            "the address is still inside `{}`, at {}, so a device would quietly use the wrong data",
+            region.name, access.element
+        ));
+    }
+    let general = || format!("keep `{}` from 0 to {}", index.text, len.saturating_sub(1));
+    let help = index_hint(access, index, len).unwrap_or_else(general);
+    wording.help(help);
+}
+
+fn past_region(wording: &mut Wording, stray: &OutOfBounds, region: &Region) {
+    let (access, name) = (&stray.access, &region.name);
+    let element = region.element_bytes.max(1);
+    let len = region.bytes / element;
+    let holds = counted(len, "element");
+    wording.headline = if access.offset < 0 {
+        format!("{}, before the start of `{name}`", deed(access))
+    } else if (access.offset as u64) < region.bytes {
+        let (who, verb, bytes) = (item(&access.item), verb(access.kind), access.bytes);
+        let left = region.bytes - access.offset as u64;
+        format!("{who} {verb} {bytes} bytes where `{name}` has only {left} left")
+    } else {
+        format!("{}, but `{name}` has only {holds}", deed(access))
+    };
+    show_declaration(wording, region);
+    if !region.bytes.is_multiple_of(element) {
+        wording.note(format!(
+            "`{name}` is {}, and each element takes {element}",
+            counted(region.bytes, "byte")
+        ));
+    }
+    let index_of = |offset: i64| offset.div_euclid(element as i64);
+    let (first, last) = (
+        index_of(stray.reach.start),
+        index_of(stray.reach.end.saturating_sub(1)),
+    );
+    if first < last && len > 0 {
+        wording.note(format!(
+            "`{name}` ends at index {}; the stray accesses lie between index {first} and index {last}",
+            len - 1
+        ));
+    }
+    let general = || general_hint(stray, region, len);
+    wording.help(region_hint(stray, region, len).unwrap_or_else(general));
+}
+
+/// The size of an argument is not in its declaration, so that would show nothing.
+fn show_declaration(wording: &mut Wording, region: &Region) {
+    if region.parameter.is_none() && region.declared.line > 0 {
+        wording.point_at(&region.declared, "declared here");
+    }
+}
+
+fn region_hint(stray: &OutOfBounds, region: &Region, len: u64) -> Option<String> {
+    let (access, name) = (&stray.access, &region.name);
+    let element = region.element_bytes.max(1);
+    let needed = u64::try_from(stray.reach.end)
+        .unwrap_or(0)
+        .div_ceil(element);
+    if region.parameter.is_some() && element > 1 && needed == region.bytes && needed > len + 1 {
+        return Some(format!(
+            "`{name}` has {needed} bytes where {needed} elements are used: sizes are in bytes, so \
+             multiply by the {element} bytes of an element"
+        ));
+    }
+    if region.parameter.is_some() && element == 16 && needed * 12 == region.bytes {
+        return Some(format!(
+            "`{name}` has 12 bytes for each of the {needed} elements that are used, but one takes \
+             16, as a `float3` does: pad the host's data, or use `vload3` and `vstore3` on a \
+             pointer to scalars"
+        ));
+    }
+    if (0..region.bytes as i64).contains(&access.offset) {
+        return Some("handle the last few elements one by one, or pad the buffer".to_owned());
+    }
+    let index = access.indices.last()?;
+    let mut ids = access.item.global.iter().zip(&stray.global_size);
+    let too_many = ids.find(|&(&id, &size)| i128::from(id) == value(index) && size == needed);
+    match too_many {
+        Some((_, &size)) if region.space != Space::Local && region.parameter.is_some() => {
+            Some(format!(
+                "the launch has {} for {}: pass the length, and guard the access with `if ({} < \
+                 length)`",
+                counted(size, "work-item"),
+                counted(len, "element"),
+                index.text
+            ))
+        }
+        _ if value(index) == i128::from(len) && needed > len + 1 => local_hint(access, index),
+        _ => index_hint(access, index, len),
+    }
+}
+
+fn value(index: &WorkedIndex) -> i128 {
+    index.value.ty.integer(index.value.bits)
+}
+
+fn index_hint(access: &Access, index: &WorkedIndex, len: u64) -> Option<String> {
+    let (text, ty) = (&index.text, index.value.ty);
+    let wrapped = !ty.is_signed() && index.value.bits >> (ty.bits() - 1) == 1;
+    if wrapped {
+        Some(format!(
+            "`{text}` is unsigned, so below 0 it wraps round to a huge number: test before you \
+             subtract"
+        ))
+    } else if value(index) < 0 {
+        Some(format!(
+            "`{text}` is below 0: skip this access at the edge, or clamp the index"
+        ))
+    } else if value(index) == i128::from(len) && len > 0 {
+        Some(format!(
+            "the last index is {}, one less than the length: look for `<=` where `<` is meant, or \
+             for a neighbour that the last element does not have",
+            len - 1
+        ))
+    } else {
+        local_hint(access, index)
+    }
+}
+
+/// A local array that is indexed by one of the work-item's own IDs.
+fn local_hint(access: &Access, index: &WorkedIndex) -> Option<String> {
+    let region = access
+        .region
+        .as_ref()
+        .filter(|region| region.space == Space::Local)?;
+    let is_index = |ids: &[u64]| ids.iter().any(|&id| i128::from(id) == value(index));
+    let (name, text) = (&region.name, &index.text);
+    if is_index(&access.item.local) {
+        Some(format!(
+            "if `{text}` is a local ID, the work-group is larger than `{name}`: size `{name}` for \
+             the group, or launch smaller groups"
+        ))
+    } else if is_index(&access.item.global) {
+        Some(format!(
+            "each work-group has its own `{name}`: index it by the local ID, not the global one"
+        ))
+    } else {
+        None
+    }
+}
+
+fn general_hint(stray: &OutOfBounds, region: &Region, len: u64) -> String {
+    let allowed = match len {
+        0 => return format!("give `{}` room for what the kernel uses", region.name),
+        1 => "only index 0".to_owned(),
+        _ => format!("indices {}", span(0, len as i64 - 1)),
+    };
+    let launch = match stray.global_size.as_slice() {
+        [size] => grouped(*size),
+        sizes => phrase::size(sizes),
+    };
+    format!(
+        "`{}` has {allowed}: check each term of the index, the bounds of the loops around it, and \
+         the global size, which is {launch}",
+        region.name
+    )
+}

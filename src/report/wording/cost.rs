@@ -1,0 +1,71 @@
+//! Accesses that are right, and slower than they need be.
+
+use super::Wording;
+use super::phrase::{counted, grouped, joined, noun};
+use crate::finding::CostlyAccess;
+
+const OFFSETS_SHOWN: usize = 4;
+
+pub(super) fn uncoalesced(wording: &mut Wording, access: &CostlyAccess) {
+    describe(wording, access, "transaction");
+    wording.note(
+        "in this model, a sub-group pays one transaction for each 32-byte sector that it touches",
+    );
+    wording.help(
+        "let neighbouring work-items touch neighbouring elements: `get_global_id(0)` belongs in \
+         the part of the index that is not multiplied",
+    );
+}
+
+pub(super) fn bank_conflict(wording: &mut Wording, access: &CostlyAccess) {
+    describe(wording, access, "pass");
+    wording.note(
+        "in this model, local memory has 32 banks of 4-byte words, and a bank serves one word in \
+         each pass",
+    );
+    wording.help(
+        "make the distance between neighbouring work-items an odd number of words: pad each row of \
+         a tile by one element, or let neighbours touch neighbouring elements",
+    );
+}
+
+fn describe(wording: &mut Wording, access: &CostlyAccess, unit: &str) {
+    wording.headline = format!(
+        "this {} of `{}` takes {} where {} would do",
+        noun(access.kind),
+        access.region,
+        counted(access.cost, unit),
+        grouped(access.ideal)
+    );
+    wording.point_at(&access.location, pattern(&access.worst_offsets));
+    wording.note(format!(
+        "sub-groups of {} make {}, for {} in each work-item",
+        access.sub_group_size,
+        counted(access.requests, "request"),
+        counted(access.bytes, "byte")
+    ));
+}
+
+fn pattern(offsets: &[u64]) -> String {
+    let steps: Vec<_> = offsets
+        .windows(2)
+        .map(|pair| pair[1].abs_diff(pair[0]))
+        .collect();
+    match steps.first() {
+        Some(step) if steps.iter().all(|other| other == step) => {
+            format!(
+                "neighbouring work-items are {} apart",
+                counted(*step, "byte")
+            )
+        }
+        _ => {
+            let more = if offsets.len() > OFFSETS_SHOWN {
+                ", ..."
+            } else {
+                ""
+            };
+            let first = joined(offsets.iter().take(OFFSETS_SHOWN), ", ");
+            format!("one sub-group touches bytes {first}{more}")
+        }
+    }
+}

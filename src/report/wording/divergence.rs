@@ -1,0 +1,164 @@
+//! Members of a group that do not meet at a barrier or a collective.
+
+use super::phrase::{agreeing, counted, grouped, id, item, scope};
+use super::{Wording, lanes};
+use crate::finding::{Code, Divergence, DivergenceCause, Party};
+use crate::ir::Scope;
+
+/// Parties beyond these share the mark `+`.
+const MARKS: [char; 4] = ['A', 'B', 'C', 'D'];
+
+pub(super) fn word(wording: &mut Wording, split: &Divergence, count: u64) {
+    let is_barrier = wording.code == Code::BarrierDivergence;
+    wording.headline = headline(split);
+    for (party, mark) in split.parties.iter().zip(MARKS) {
+        let label = format!("{mark}: {}", whereabouts(split, party));
+        wording.point_at(&party.location, label);
+    }
+    wording.picture = picture(split);
+    let (group, function) = (scope(split.scope), &split.function);
+    wording.note(match split.cause {
+        DivergenceCause::Absent if is_barrier => format!(
+            "once one work-item reaches a barrier, its whole {group} must reach that same one; \
+             otherwise a device may hang, or go on with wrong data"
+        ),
+        DivergenceCause::Absent => {
+            format!("`{function}` is undefined unless the whole {group} makes the same call")
+        }
+        DivergenceCause::DifferentIterations => {
+            format!(
+                "the whole {group} must reach `{function}` on each turn on which any member does"
+            )
+        }
+        DivergenceCause::DifferentArguments => {
+            format!("the whole {group} must give `{function}` the same arguments")
+        }
+    });
+    wording.note_count(count);
+    wording.help(hint(split, is_barrier));
+}
+
+fn headline(split: &Divergence) -> String {
+    let members: u64 = split
+        .parties
+        .iter()
+        .map(|party| party.lanes.len() as u64)
+        .sum();
+    let here = split
+        .parties
+        .first()
+        .map_or(0, |party| party.lanes.len() as u64);
+    let group = match split.scope {
+        Scope::SubGroup => "a sub-group".to_owned(),
+        _ => format!("work-group {}", id(&split.lanes.group)),
+    };
+    let function = &split.function;
+    match split.cause {
+        DivergenceCause::Absent => format!(
+            "only {} of the {} of {group} {} this `{function}`",
+            grouped(here),
+            counted(members, "work-item"),
+            agreeing(here, "reaches", "reach")
+        ),
+        DivergenceCause::DifferentIterations => {
+            format!(
+                "the work-items of {group} reach this `{function}` on different turns of a loop"
+            )
+        }
+        DivergenceCause::DifferentArguments => {
+            format!("the work-items of {group} give this `{function}` different arguments")
+        }
+    }
+}
+
+fn whereabouts(split: &Divergence, party: &Party) -> String {
+    let members = party.lanes.len() as u64;
+    let who = match members {
+        1 => item(&party.first),
+        _ => counted(members, "work-item"),
+    };
+    let verb = |one, many| agreeing(members, one, many);
+    match (party.finished, split.cause, party.value) {
+        (true, ..) => format!("{who} {} the kernel here", verb("leaves", "leave")),
+        (_, DivergenceCause::DifferentArguments, Some(value)) => {
+            format!(
+                "{who} {} {}",
+                verb("passes", "pass"),
+                argument(split, value)
+            )
+        }
+        (_, DivergenceCause::DifferentIterations, Some(turn)) => {
+            format!("{who} {} here on turn {turn}", verb("waits", "wait"))
+        }
+        _ => format!("{who} {} here", verb("waits", "wait")),
+    }
+}
+
+fn argument(split: &Divergence, value: u64) -> String {
+    use crate::ir::{FENCE_GLOBAL, FENCE_LOCAL};
+    let flags = u32::try_from(value)
+        .ok()
+        .filter(|_| split.function.ends_with("barrier"));
+    match flags {
+        Some(FENCE_LOCAL) => "CLK_LOCAL_MEM_FENCE".to_owned(),
+        Some(FENCE_GLOBAL) => "CLK_GLOBAL_MEM_FENCE".to_owned(),
+        Some(both) if both == FENCE_LOCAL | FENCE_GLOBAL => "both fence flags".to_owned(),
+        _ if value > u32::MAX.into() => "a value of its own".to_owned(),
+        _ => value.to_string(),
+    }
+}
+
+fn picture(split: &Divergence) -> Vec<String> {
+    let mut marks = vec!['.'; lanes::group_size(&split.lanes) as usize];
+    for (at, party) in split.parties.iter().enumerate() {
+        for &lane in &party.lanes {
+            if let Some(mark) = marks.get_mut(lane as usize) {
+                *mark = MARKS.get(at).copied().unwrap_or('+');
+            }
+        }
+    }
+    let mark = |lane: u32| marks[lane as usize];
+    let mut picture = vec![lanes::title(&split.lanes)];
+    picture.extend(match split.scope {
+        Scope::SubGroup => lanes::by_sub_group(&split.lanes, mark, |_| String::new()),
+        _ => lanes::by_id(&split.lanes, mark),
+    });
+    if split.parties.len() > MARKS.len() {
+        picture.push("  + marks the others".to_owned());
+    }
+    picture
+}
+
+fn hint(split: &Divergence, is_barrier: bool) -> String {
+    let function = &split.function;
+    let returns =
+        |party: &Party| party.finished && party.location.highlighted().starts_with("return");
+    let neutral = if is_barrier {
+        ""
+    } else {
+        "; a work-item with no data passes a neutral value"
+    };
+    match split.cause {
+        DivergenceCause::DifferentArguments => {
+            "compute the arguments from values that the whole group shares, such as \
+             `get_group_id`, never from a work-item's own ID"
+                .to_owned()
+        }
+        DivergenceCause::DifferentIterations => format!(
+            "let every work-item take the same turns and call `{function}` on each, and put only \
+             the work under an `if`"
+        ),
+        DivergenceCause::Absent if split.parties.iter().any(returns) => format!(
+            "do not return before `{function}`: put the loads and stores under an `if`, and let \
+             every work-item go on to it{neutral}"
+        ),
+        DivergenceCause::Absent if split.parties.iter().all(|party| !party.finished) => format!(
+            "calls in different places do not meet: move `{function}` out of the branch or loop \
+             that only some work-items take{neutral}"
+        ),
+        DivergenceCause::Absent => format!(
+            "move `{function}` out of the `if` that only some work-items enter; in a loop, give \
+             them all the same number of turns{neutral}"
+        ),
+    }
+}

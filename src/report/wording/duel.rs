@@ -1,0 +1,136 @@
+//! One concrete interleaving of a race, told in a line or two.
+
+use super::phrase::{item, symbol};
+use crate::finding::{Duel, DuelMove};
+use crate::ir::{BinaryOp, Number};
+
+/// Follows one path through a duel's tree.
+struct Play<'a> {
+    duel: &'a Duel,
+    state: usize,
+}
+
+impl<'a> Play<'a> {
+    fn new(duel: &'a Duel) -> Self {
+        Play { duel, state: 0 }
+    }
+
+    /// Makes the next move of a side, if it has one and that is wanted.
+    fn step(&mut self, side: usize, wanted: impl Fn(&DuelMove) -> bool) -> Option<&'a DuelMove> {
+        let next = self.duel.states.get(self.state)?.moves[side]
+            .as_ref()
+            .filter(|next| wanted(next))?;
+        self.state = next.to;
+        Some(next)
+    }
+
+    /// Moves a side up to its next write, and gives the last value that it read.
+    fn read(&mut self, side: usize) -> Option<Number> {
+        let reads = std::iter::from_fn(|| self.step(side, |next| !next.kind.writes()));
+        reads.last().map(|read| read.value)
+    }
+
+    /// Moves a side to its end, and gives all that it read.
+    fn finish(&mut self, side: usize) -> Vec<Number> {
+        let moves = std::iter::from_fn(|| self.step(side, |_| true));
+        moves
+            .filter(|made| !made.kind.writes())
+            .map(|read| read.value)
+            .collect()
+    }
+}
+
+/// What comes of one side running to its end before the other starts.
+struct Order {
+    reads: [Vec<Number>; 2],
+    end: Option<Number>,
+}
+
+fn in_order(duel: &Duel, first: usize) -> Order {
+    let mut play = Play::new(duel);
+    let mut reads = [Vec::new(), Vec::new()];
+    for side in [first, 1 - first] {
+        reads[side] = play.finish(side);
+    }
+    let end = duel.states.get(play.state).map(|state| state.value);
+    Order { reads, end }
+}
+
+/// Both read, then both write: for each side, what it read and its write.
+fn overlapped(duel: &Duel) -> Option<[(Number, &DuelMove); 2]> {
+    let mut play = Play::new(duel);
+    let read = [play.read(0)?, play.read(1)?];
+    let written = [play.step(0, |_| true)?, play.step(1, |_| true)?];
+    Some([(read[0], written[0]), (read[1], written[1])])
+}
+
+pub(super) fn both_update(duel: &Duel) -> bool {
+    overlapped(duel).is_some()
+}
+
+/// Empty when, with this run's values, the order changes nothing.
+pub(super) fn story(duel: &Duel) -> Vec<String> {
+    let orders = [in_order(duel, 0), in_order(duel, 1)];
+    let told = lost_update(duel)
+        .or_else(|| changed_read(duel, &orders))
+        .or_else(|| last_write(duel, &orders));
+    told.into_iter().flatten().collect()
+}
+
+fn lost_update(duel: &Duel) -> Option<[String; 2]> {
+    let sides = overlapped(duel)?;
+    let [first, second] = [0, 1].map(|side| {
+        let (who, (read, write)) = (item(&duel.items[side]), sides[side]);
+        format!(
+            "{who} reads {read}, {}writes {}",
+            operation(write),
+            write.value
+        )
+    });
+    let [(read, earlier), (_, later)] = sides;
+    let lost = match earlier.update {
+        _ if earlier.value == read => "without waiting for the first".to_owned(),
+        Some((BinaryOp::Add, operand)) if earlier.update != later.update => {
+            format!("so the {operand} is lost")
+        }
+        _ => "so the first update is lost".to_owned(),
+    };
+    Some([first, format!("{second}, {lost}")])
+}
+
+fn operation(write: &DuelMove) -> String {
+    match write.update {
+        None => String::new(),
+        Some((BinaryOp::Add, operand)) => format!("adds {operand}, "),
+        Some((BinaryOp::Sub, operand)) => format!("subtracts {operand}, "),
+        Some((BinaryOp::Mul, operand)) => format!("multiplies by {operand}, "),
+        Some((op, operand)) => format!("applies {}= {operand}, ", symbol(op)),
+    }
+}
+
+fn changed_read(duel: &Duel, orders: &[Order; 2]) -> Option<[String; 2]> {
+    (0..2).find_map(|reader| {
+        let writer = 1 - reader;
+        let mut pairs = orders[reader].reads[reader]
+            .iter()
+            .zip(&orders[writer].reads[reader]);
+        let (early, late) = pairs.find(|(early, late)| early != late)?;
+        let (reader, writer) = (item(&duel.items[reader]), item(&duel.items[writer]));
+        Some([
+            format!("if {reader} goes first, it reads the old value, {early}"),
+            format!("if {writer} goes first, {reader} reads {late}"),
+        ])
+    })
+}
+
+fn last_write(duel: &Duel, orders: &[Order; 2]) -> Option<[String; 2]> {
+    let ends = [orders[1].end?, orders[0].end?];
+    let told = |last: usize| {
+        let who = item(&duel.items[last]);
+        format!(
+            "if {who} writes last, {} holds {}",
+            duel.element, ends[last]
+        )
+    };
+    (ends[0] != ends[1]).then(|| [told(0), told(1)])
+}

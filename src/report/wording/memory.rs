@@ -1,0 +1,147 @@
+//! Accesses to memory that is unwritten, misaligned or forbidden.
+
+use super::Wording;
+use super::phrase::{counted, deed, item, verb, with_indices, worked};
+use crate::finding::{Access, MisalignedAccess, Region, UninitializedRead};
+use crate::ir::Space;
+
+pub(super) fn uninitialized(wording: &mut Wording, read: &UninitializedRead, count: u64) {
+    match read {
+        UninitializedRead::Memory {
+            access,
+            wholly_unwritten,
+        } => {
+            wording.headline = format!("{}, which was never written", deed(access));
+            wording.point_at(&access.location, worked(&access.indices));
+            if let Some(region) = &access.region {
+                origin(wording, region, *wholly_unwritten);
+            }
+        }
+        UninitializedRead::Variable {
+            item: who,
+            name,
+            declared,
+        } => {
+            wording.headline = format!("{} uses `{name}` before it has a value", item(who));
+            wording.label("used here");
+            wording.point_at(declared, "declared here, with no value");
+            wording.help(format!(
+                "give `{name}` a value where it is declared, or on every path that leads here"
+            ));
+        }
+        UninitializedRead::Component {
+            item: who,
+            component,
+            loaded,
+        } => {
+            let who = item(who);
+            wording.headline =
+                format!("{who} uses component {component} of a vector, which was never written");
+            wording.label("used here");
+            wording.point_at(
+                loaded,
+                "the vector is loaded here, with that part unwritten",
+            );
+            wording.help("write every component first, or use only those that were written");
+        }
+    }
+    wording.note("the simulator goes on with 0; a device gives whatever was left there");
+    wording.note_count(count);
+}
+
+fn origin(wording: &mut Wording, region: &Region, wholly_unwritten: bool) {
+    let name = &region.name;
+    let label = match wholly_unwritten {
+        true => format!("nothing has been written to `{name}`"),
+        false => format!("only a part of `{name}` has been written"),
+    };
+    wording.point_at(&region.declared, label);
+    wording.help(match (region.space, wholly_unwritten) {
+        (Space::Local, true) => format!(
+            "local memory does not start as zeros: let the group fill `{name}`, then call \
+             `barrier(CLK_LOCAL_MEM_FENCE)`"
+        ),
+        (Space::Local, false) => format!(
+            "fill every element of `{name}` that is read: a work-item with no data should store a \
+             neutral value, such as 0, rather than skip its store"
+        ),
+        (Space::Private, _) => format!(
+            "private memory does not start as zeros: declare `{name}` with `= {{0}}`, or write each \
+             part before it is read"
+        ),
+        (_, true) => format!(
+            "a new buffer does not start as zeros: if `{name}` is an input, check that the host \
+             uploads into this very buffer; if it is a result, add up in a private variable and \
+             store with `=`"
+        ),
+        (_, false) => format!(
+            "check that the upload or the kernel that fills `{name}` covers all that is read here; \
+             the sizes of transfers are in bytes"
+        ),
+    });
+}
+
+pub(super) fn misaligned(wording: &mut Wording, misaligned: &MisalignedAccess, count: u64) {
+    let MisalignedAccess { access, alignment } = misaligned;
+    wording.headline = format!(
+        "{} {} {} at an address that is no multiple of {alignment}",
+        item(&access.item),
+        verb(access.kind),
+        counted(access.bytes, "byte")
+    );
+    let place = match &access.region {
+        Some(region) => format!("at byte {} of `{}`", access.offset, region.name),
+        None => format!("at byte {}", access.offset),
+    };
+    wording.point_at(&access.location, with_indices(place, access));
+    wording.note(format!(
+        "this type must lie at a multiple of {alignment} bytes, and a cast does not move the data; \
+         a device may fail, or use a neighbouring address"
+    ));
+    wording.note_count(count);
+    let element_bytes = access
+        .region
+        .as_ref()
+        .map_or(0, |region| region.element_bytes);
+    let function = if access.kind.writes() {
+        "vstore"
+    } else {
+        "vload"
+    };
+    wording.help(match access.bytes.checked_div(element_bytes) {
+        Some(width @ (2 | 3 | 4 | 8 | 16)) => format!(
+            "use `{function}{width}` in place of the cast: it needs only the alignment of one element"
+        ),
+        _ => format!(
+            "keep the offset a multiple of {alignment} bytes, or use `{function}N` on a pointer to \
+             the smaller type"
+        ),
+    });
+}
+
+pub(super) fn forbidden(wording: &mut Wording, access: &Access, count: u64) {
+    let is_constant = |region: &Region| region.space == Space::Constant;
+    let (what, help) = if !access.kind.writes() {
+        (
+            "a write-only buffer",
+            "create the buffer with CL_MEM_READ_WRITE, or do not read it: `+=` reads too",
+        )
+    } else if access.region.as_ref().is_some_and(is_constant) {
+        (
+            "constant memory",
+            "keep what the kernel changes in a `global` buffer",
+        )
+    } else {
+        (
+            "a read-only buffer",
+            "create the buffer with CL_MEM_READ_WRITE, or check the order of the kernel's arguments",
+        )
+    };
+    wording.headline = format!("{}, which is in {what}", deed(access));
+    wording.point_at(&access.location, worked(&access.indices));
+    if !access.region.as_ref().is_some_and(is_constant) {
+        wording.note("a buffer's flags say what kernels may do with it, not what the host may do");
+    }
+    wording.note_count(count);
+    wording.help(help);
+}

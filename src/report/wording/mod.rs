@@ -1,0 +1,155 @@
+//! What a finding says, in no particular medium. Each family of findings has a file.
+
+mod arithmetic;
+mod async_copy;
+mod bounds;
+mod broadcast;
+mod build;
+mod cost;
+mod divergence;
+mod duel;
+mod host;
+mod lanes;
+mod memory;
+pub mod phrase;
+mod progress;
+mod race;
+mod result;
+
+use crate::finding::{Code, Detail, Finding};
+use crate::source::Excerpt;
+
+/// A finding in words, with its parts in reading order.
+///
+/// The texts hold the user's own names, so each medium must escape them. Code stands in `backticks`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Wording {
+    pub code: Code,
+    pub headline: String,
+    pub kernel: Option<String>,
+    /// The place of the finding comes first.
+    pub excerpts: Vec<Labelled>,
+    /// Lines for a fixed-width font, of at most [`PICTURE_WIDTH`] columns.
+    pub picture: Vec<String>,
+    pub notes: Vec<String>,
+    /// What to try.
+    pub help: Vec<String>,
+}
+
+/// With a gutter, a picture fits 80 columns.
+pub const PICTURE_WIDTH: usize = 72;
+
+/// A piece of source, and what is said of its highlight, which may be nothing.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Labelled {
+    pub excerpt: Excerpt,
+    pub label: String,
+}
+
+impl Wording {
+    pub fn of(finding: &Finding) -> Wording {
+        let mut wording = Wording {
+            code: finding.code(),
+            headline: String::new(),
+            kernel: finding.kernel.clone(),
+            excerpts: Vec::new(),
+            picture: Vec::new(),
+            notes: Vec::new(),
+            help: Vec::new(),
+        };
+        if let Some(location) = &finding.location {
+            wording.point_at(location, "");
+        }
+        wording.word(&finding.detail, finding.count);
+        wording.show_macros();
+        wording.mention_folded(&finding.folded);
+        wording
+    }
+
+    fn word(&mut self, detail: &Detail, count: u64) {
+        match detail {
+            Detail::CompileError(diagnostic) => build::compile_error(self, diagnostic),
+            Detail::DeadComputation(dead) => build::dead_computation(self, dead),
+            Detail::Unsupported { feature } => build::unsupported(self, feature),
+            Detail::LimitExceeded(limit) => build::limit_exceeded(self, limit),
+            Detail::Race(race) => race::word(self, race, count),
+            Detail::OutOfBounds(stray) => bounds::word(self, stray, count),
+            Detail::UninitializedRead(read) => memory::uninitialized(self, read, count),
+            Detail::MisalignedAccess(access) => memory::misaligned(self, access, count),
+            Detail::ForbiddenAccess(access) => memory::forbidden(self, access, count),
+            Detail::BarrierDivergence(split) | Detail::DivergentCollective(split) => {
+                divergence::word(self, split, count);
+            }
+            Detail::UndefinedBroadcast(broadcast) => broadcast::word(self, broadcast, count),
+            Detail::DivisionByZero(operation) => arithmetic::by_zero(self, operation, count),
+            Detail::SignedOverflow(operation) => arithmetic::overflow(self, operation, count),
+            Detail::NoProgress(stuck) => progress::word(self, stuck),
+            Detail::AsyncCopy(fault) => async_copy::word(self, fault, count),
+            Detail::UncoalescedAccess(access) => cost::uncoalesced(self, access),
+            Detail::BankConflict(access) => cost::bank_conflict(self, access),
+            Detail::Host(fault) => host::word(self, fault, count),
+            Detail::WrongResult(result) => result::word(self, result),
+        }
+    }
+
+    /// Labels the place of the finding.
+    fn label(&mut self, label: impl Into<String>) {
+        if let Some(first) = self.excerpts.first_mut() {
+            first.label = label.into();
+        }
+    }
+
+    /// Labels a place, which may be that of the finding.
+    fn point_at(&mut self, excerpt: &Excerpt, label: impl Into<String>) {
+        let label = label.into();
+        let unlabelled =
+            |shown: &&mut Labelled| shown.excerpt == *excerpt && shown.label.is_empty();
+        match self.excerpts.iter_mut().find(unlabelled) {
+            Some(shown) => shown.label = label,
+            None => self.excerpts.push(Labelled {
+                excerpt: excerpt.clone(),
+                label,
+            }),
+        }
+    }
+
+    fn note(&mut self, note: impl Into<String>) {
+        self.notes.push(note.into());
+    }
+
+    fn help(&mut self, help: impl Into<String>) {
+        self.help.push(help.into());
+    }
+
+    fn note_count(&mut self, count: u64) {
+        if count > 1 {
+            self.note(format!("this happens {} times", phrase::grouped(count)));
+        }
+    }
+
+    fn show_macros(&mut self) {
+        let excerpts = self.excerpts.iter();
+        let origins: Vec<_> = excerpts
+            .flat_map(|shown| shown.excerpt.macros.clone())
+            .collect();
+        for origin in origins {
+            if self
+                .excerpts
+                .iter()
+                .all(|shown| shown.excerpt != origin.definition)
+            {
+                let label = format!("the code comes from the macro `{}`", origin.name);
+                self.point_at(&origin.definition, label);
+            }
+        }
+    }
+
+    fn mention_folded(&mut self, folded: &[Code]) {
+        if !folded.is_empty() {
+            let codes = phrase::list(folded.iter().map(Code::to_string));
+            self.note(format!(
+                "this also causes {codes}, which is not listed apart"
+            ));
+        }
+    }
+}

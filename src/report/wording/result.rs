@@ -1,0 +1,41 @@
+//! Output that differs from the expected one.
+
+use super::Wording;
+use super::phrase::{agreeing, counted, grouped};
+use crate::finding::WrongResult;
+
+pub(super) fn word(wording: &mut Wording, result: &WrongResult) {
+    let WrongResult {
+        buffer,
+        len,
+        wrong,
+        examples,
+    } = result;
+    wording.headline = match (*wrong, *len) {
+        (1, 1) => format!("`{buffer}` does not hold the expected value"),
+        _ if wrong == len => format!("all {} of `{buffer}` are wrong", counted(*len, "value")),
+        _ => format!(
+            "{} of the {} of `{buffer}` {} wrong",
+            grouped(*wrong),
+            counted(*len, "value"),
+            agreeing(*wrong, "is", "are")
+        ),
+    };
+    for example in examples {
+        let (index, got, expected) = (example.index, example.got, example.expected);
+        wording.note(format!(
+            "{buffer}[{index}] is {got}, and should be {expected}"
+        ));
+    }
+    let unlisted = wrong.saturating_sub(examples.len() as u64);
+    if unlisted > 0 {
+        wording.note(format!("and {} more", grouped(unlisted)));
+    }
+    if let Some(first) = examples.first() {
+        wording.help(format!(
+            "mend any other finding first; then work out by hand which work-item writes \
+             {buffer}[{}], and from what",
+            first.index
+        ));
+    }
+}
