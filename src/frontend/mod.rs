@@ -7,6 +7,7 @@ pub mod convert;
 pub mod draft;
 pub mod error;
 mod options;
+pub mod preprocess;
 pub mod record;
 pub mod token;
 pub mod types;

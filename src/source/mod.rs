@@ -1,7 +1,9 @@
 //! Source files, spans into them, and the macros that a span came through.
 
+mod decode;
 mod excerpt;
 
+pub use decode::decode;
 pub use excerpt::{Excerpt, MacroOrigin};
 
 /// A file of a [`Sources`].

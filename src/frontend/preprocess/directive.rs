@@ -1,0 +1,210 @@
+//! Lines that start with `#`, and the text that conditions leave out.
+
+use std::rc::Rc;
+
+use super::definition::{self, macro_name};
+use super::lexer::{is_punct, spell_all, spelling, word};
+use super::{Flow, Mistake, Preprocessor};
+use crate::frontend::token::{Token, TokenKind};
+use crate::source::Span;
+
+const DIRECTIVES: [&str; 13] = [
+    "define", "undef", "include", "if", "ifdef", "ifndef", "elif", "else", "endif", "pragma",
+    "error", "warning", "line",
+];
+
+/// An `#if` whose `#endif` is still to come.
+pub struct Conditional {
+    opened: Span,
+    /// The current branch is part of the program.
+    live: bool,
+    /// No later branch can be.
+    settled: bool,
+    had_else: bool,
+}
+
+impl Preprocessor<'_> {
+    /// The next token of the program's text, after any directives before it.
+    pub(super) fn next_in_file(&mut self) -> Flow<Option<Token>> {
+        while let Some(file) = self.files.last_mut() {
+            let starts_line = std::mem::take(&mut file.at_line_start);
+            match file.lexer.next() {
+                Some(hash) if starts_line && is_punct(&hash, "#") => self.directive(hash.span)?,
+                Some(mut token) if is_live(&file.conditionals) => {
+                    token.spaced |= starts_line;
+                    self.spend_tokens(1, token.span)?;
+                    return Ok(Some(token));
+                }
+                _ if file.lexer.next_line() => file.at_line_start = true,
+                _ => self.close_file()?,
+            }
+        }
+        Ok(None)
+    }
+
+    fn close_file(&mut self) -> Flow {
+        let Some(file) = self.files.pop() else {
+            return Ok(());
+        };
+        if let Some(start) = file.lexer.unclosed_comment {
+            return self.give_up(
+                Mistake::new(start, "this comment never ends").help("close it with `*/`"),
+            );
+        }
+        match file.conditionals.last() {
+            Some(open) => self.give_up(Mistake::new(open.opened, "this condition has no `#endif`")),
+            None => Ok(()),
+        }
+    }
+
+    fn next_in_line(&mut self) -> Option<Token> {
+        self.files.last_mut()?.lexer.next()
+    }
+
+    fn rest_of_line(&mut self) -> Flow<Vec<Token>> {
+        let mut line = Vec::new();
+        while let Some(token) = self.next_in_line() {
+            self.spend_tokens(1, token.span)?;
+            line.push(token);
+        }
+        Ok(line)
+    }
+
+    fn conditionals(&mut self) -> &mut Vec<Conditional> {
+        let file = self.files.last_mut().expect("a directive stands in a file");
+        &mut file.conditionals
+    }
+
+    fn directive(&mut self, hash: Span) -> Flow {
+        let Some(keyword) = self.next_in_line() else {
+            return Ok(());
+        };
+        let span = hash.to(keyword.span);
+        let name = spelling(&keyword);
+        match &*name {
+            "if" | "ifdef" | "ifndef" => self.open_conditional(&name, span),
+            "elif" | "elifdef" | "elifndef" | "else" | "endif" => self.next_branch(&name, span),
+            _ if is_live(self.conditionals()) => self.command(&keyword, span),
+            _ => Ok(()),
+        }
+    }
+
+    fn command(&mut self, keyword: &Token, span: Span) -> Flow {
+        let line = self.rest_of_line()?;
+        let outcome = match &*spelling(keyword) {
+            "define" => definition::parse(&line, span).map(|(name, definition)| {
+                self.macros.insert(name, Rc::new(definition));
+            }),
+            "undef" => macro_name(&line, span).map(|name| {
+                self.macros.remove(&name);
+            }),
+            "include" => return self.include(line, span),
+            "pragma" if line.first().and_then(word) == Some("once") => {
+                self.never_include_again();
+                Ok(())
+            }
+            "pragma" | "warning" | "ident" => Ok(()),
+            "error" => {
+                let whole = line.last().map_or(span, |last| span.to(last.span));
+                Err(Mistake::new(whole, format!("#error {}", spell_all(&line))))
+            }
+            "line" => {
+                let line = self.expand_line(line)?;
+                self.renumber(line.first(), line.get(1), span)
+            }
+            _ if matches!(keyword.kind, TokenKind::Number(_)) => {
+                self.renumber(Some(keyword), line.first(), span)
+            }
+            unknown => Err(unknown_directive(unknown, span)),
+        };
+        outcome.or_else(|mistake| self.report(mistake))
+    }
+
+    fn open_conditional(&mut self, name: &str, opened: Span) -> Flow {
+        let reached = is_live(self.conditionals());
+        let live = reached && self.test(name, opened)?;
+        self.conditionals().push(Conditional {
+            opened,
+            live,
+            settled: live || !reached,
+            had_else: false,
+        });
+        self.spend_tokens(1, opened)
+    }
+
+    fn next_branch(&mut self, name: &str, span: Span) -> Flow {
+        let Some(mut open) = self.conditionals().pop() else {
+            return self.report(Mistake::new(
+                span,
+                format!("`#{name}` has no `#if` before it"),
+            ));
+        };
+        if name != "endif" {
+            if open.had_else {
+                self.report(Mistake::new(span, format!("`#{name}` comes after `#else`")))?;
+            }
+            open.had_else |= name == "else";
+            open.live = !open.settled && (name == "else" || self.test(name, span)?);
+            open.settled |= open.live;
+            self.conditionals().push(open);
+        }
+        // Compilers ignore a label, as in `#endif DEBUG`.
+        while self.next_in_line().is_some() {}
+        Ok(())
+    }
+
+    fn test(&mut self, directive: &str, span: Span) -> Flow<bool> {
+        let line = self.rest_of_line()?;
+        if !directive.ends_with("def") {
+            return self.condition(line, span);
+        }
+        match macro_name(&line, span) {
+            Ok(name) => Ok(self.macros.contains_key(&name) != directive.ends_with("ndef")),
+            Err(mistake) => self.report(mistake).map(|()| false),
+        }
+    }
+
+    /// `#line` changes `__LINE__` and `__FILE__`. Findings keep the lines of the text as given.
+    fn renumber(
+        &mut self,
+        number: Option<&Token>,
+        name: Option<&Token>,
+        span: Span,
+    ) -> Result<(), Mistake> {
+        let Some(next) = number.and_then(|token| spelling(token).parse::<u32>().ok()) else {
+            return Err(Mistake::new(span, "expected a line number"));
+        };
+        let shift = i64::from(next) - i64::from(self.sources.line(span)) - 1;
+        if let Some(file) = self.files.last_mut() {
+            file.line_shift = shift;
+            if let Some(TokenKind::Text(name)) = name.map(|token| &token.kind) {
+                file.presumed_name = name.to_string();
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn presumed_line(&self, span: Span) -> usize {
+        let shift = self.files.last().map_or(0, |file| file.line_shift);
+        (i64::from(self.sources.line(span)) + shift).max(0) as usize
+    }
+
+    pub(super) fn presumed_file(&self) -> &str {
+        self.files
+            .last()
+            .map_or(self.unit.name, |file| &file.presumed_name)
+    }
+}
+
+fn is_live(conditionals: &[Conditional]) -> bool {
+    conditionals.last().is_none_or(|innermost| innermost.live)
+}
+
+fn unknown_directive(name: &str, span: Span) -> Mistake {
+    let mistake = Mistake::new(span, format!("there is no directive `#{name}`"));
+    let distance = |known: &&&str| strsim::osa_distance(known, name);
+    match DIRECTIVES.iter().min_by_key(distance) {
+        Some(near) if distance(&near) <= 2 => mistake.help(format!("did you mean `#{near}`?")),
+        _ => mistake,
+    }
+}

@@ -1,0 +1,213 @@
+//! The unit's own text, its `-D` options and its headers.
+
+use std::rc::Rc;
+
+use super::directive::Conditional;
+use super::lexer::{Lexer, Spliced, is_punct, spell_all};
+use super::{Flow, INCLUDE_DEPTH, INCLUDES, Mistake, Preprocessor, SOURCE_BYTES};
+use crate::frontend::Include;
+use crate::frontend::token::{Token, TokenKind};
+use crate::source::{FileId, Span};
+
+/// Headers that a driver includes unasked.
+const BUILT_IN_HEADERS: [&str; 2] = ["opencl-c.h", "opencl-c-base.h"];
+const C_HEADERS: [&str; 8] = [
+    "assert.h", "float.h", "limits.h", "math.h", "stdint.h", "stdio.h", "stdlib.h", "string.h",
+];
+
+/// A file that has been read.
+#[derive(Clone)]
+pub struct Header {
+    id: FileId,
+    text: Rc<Spliced>,
+    once: bool,
+}
+
+pub struct OpenFile {
+    id: FileId,
+    pub lexer: Lexer,
+    pub at_line_start: bool,
+    pub conditionals: Vec<Conditional>,
+    pub presumed_name: String,
+    pub line_shift: i64,
+}
+
+struct HeaderName {
+    path: String,
+    angled: bool,
+    span: Span,
+}
+
+enum Search {
+    Found(Header),
+    Failed(Mistake),
+}
+
+impl Preprocessor<'_> {
+    pub(super) fn open_unit(&mut self) -> Flow {
+        let unit = self.load(self.unit.name, self.unit.text, None)?;
+        self.open(unit, None)?;
+        let defines = &self.unit.options.defines;
+        if !defines.is_empty() {
+            let text: String = defines.iter().map(|define| as_directive(define)).collect();
+            let options = self.load("<build options>", &text, None)?;
+            self.open(options, None)?;
+        }
+        Ok(())
+    }
+
+    fn load(&mut self, name: &str, text: &str, cause: Option<Span>) -> Flow<Header> {
+        self.spend_bytes(text.len(), cause)?;
+        let header = Header {
+            id: self.sources.add_file(name, text),
+            text: Rc::new(Spliced::new(text)),
+            once: false,
+        };
+        self.headers.insert(normalise(name), header.clone());
+        Ok(header)
+    }
+
+    /// Loading a file and each reading of it count as half, so one reading counts once.
+    fn spend_bytes(&mut self, bytes: usize, cause: Option<Span>) -> Flow {
+        self.used.bytes += bytes;
+        self.within(SOURCE_BYTES, (self.used.bytes / 2).max(bytes), cause)
+    }
+
+    fn open(&mut self, header: Header, cause: Option<Span>) -> Flow {
+        self.within(INCLUDE_DEPTH, self.files.len(), cause)?;
+        self.spend_bytes(header.text.len(), cause)?;
+        self.files.push(OpenFile {
+            id: header.id,
+            lexer: Lexer::new(header.text, header.id),
+            at_line_start: true,
+            conditionals: Vec::new(),
+            presumed_name: self.sources.file(header.id).name.clone(),
+            line_shift: 0,
+        });
+        Ok(())
+    }
+
+    pub(super) fn include(&mut self, line: Vec<Token>, span: Span) -> Flow {
+        let name = self.header_name(line, span)?;
+        match self.search(&name)? {
+            Search::Found(header) if header.once => Ok(()),
+            Search::Found(header) => self.open(header, Some(name.span)),
+            Search::Failed(_) if BUILT_IN_HEADERS.contains(&name.path.as_str()) => Ok(()),
+            Search::Failed(mistake) => self.give_up(mistake),
+        }
+    }
+
+    pub(super) fn has_include(&mut self, name: Vec<Token>, span: Span) -> Flow<bool> {
+        let name = self.header_name(name, span)?;
+        Ok(matches!(self.search(&name)?, Search::Found(_)))
+    }
+
+    pub(super) fn never_include_again(&mut self) {
+        let path = normalise(self.current_path());
+        if let Some(header) = self.headers.get_mut(&path) {
+            header.once = true;
+        }
+    }
+
+    fn current_path(&self) -> &str {
+        let path = |file: &OpenFile| self.sources.file(file.id).name.as_str();
+        self.files.last().map_or(self.unit.name, path)
+    }
+
+    fn header_name(&mut self, line: Vec<Token>, span: Span) -> Flow<HeaderName> {
+        let name = match written_name(&line) {
+            Some(name) => Some(name),
+            None => written_name(&self.expand_line(line)?),
+        };
+        match name {
+            Some(name) => Ok(name),
+            None => self.give_up(
+                Mistake::new(span, "expected the name of a header")
+                    .help("write it in straight quotes, as in `#include \"common.h\"`"),
+            ),
+        }
+    }
+
+    fn search(&mut self, name: &HeaderName) -> Flow<Search> {
+        let beside = self.current_path().rsplit_once('/');
+        let beside = beside.map_or(String::new(), |(folder, _)| format!("{folder}/"));
+        let mut folders: Vec<&str> = self
+            .unit
+            .options
+            .include_folders
+            .iter()
+            .map(String::as_str)
+            .collect();
+        folders.insert(if name.angled { folders.len() } else { 0 }, &beside);
+        for folder in folders {
+            self.used.includes += 1;
+            self.within(INCLUDES, self.used.includes, Some(name.span))?;
+            let path = join(folder, &name.path);
+            if let Some(known) = self.headers.get(&normalise(&path)) {
+                return Ok(Search::Found(known.clone()));
+            }
+            match self.unit.includes.read(&path) {
+                Include::Found(text) => {
+                    return self.load(&path, &text, Some(name.span)).map(Search::Found);
+                }
+                Include::Refused(reason) => {
+                    let message = format!("cannot include `{}`: {reason}", name.path);
+                    return Ok(Search::Failed(Mistake::new(name.span, message)));
+                }
+                Include::Missing => {}
+            }
+        }
+        Ok(Search::Failed(not_found(name)))
+    }
+}
+
+fn not_found(name: &HeaderName) -> Mistake {
+    let help = if C_HEADERS.contains(&name.path.as_str()) {
+        "OpenCL C has no C library, and its built-in functions need no header: remove this line"
+    } else {
+        "put it beside this file, or name its folder with `-I FOLDER`"
+    };
+    Mistake::new(name.span, format!("cannot find the header `{}`", name.path)).help(help)
+}
+
+fn written_name(line: &[Token]) -> Option<HeaderName> {
+    let first = line.first()?;
+    let (path, angled, last) = match &first.kind {
+        TokenKind::Text(path) => (path.to_string(), false, first),
+        TokenKind::Punct("<") => {
+            let close = line.iter().position(|token| is_punct(token, ">"))?;
+            (spell_all(&line[1..close]), true, &line[close])
+        }
+        _ => return None,
+    };
+    let span = first.span.to(last.span);
+    Some(HeaderName { path, angled, span })
+}
+
+fn as_directive(define: &str) -> String {
+    let define = define.replace('\n', " ");
+    let (name, value) = define.split_once('=').unwrap_or((&define, "1"));
+    format!("#define {name} {value}\n")
+}
+
+fn join(folder: &str, path: &str) -> String {
+    if folder.is_empty() || path.starts_with('/') {
+        path.to_owned()
+    } else {
+        format!("{}/{path}", folder.trim_end_matches('/'))
+    }
+}
+
+/// One spelling for the paths that differ only by `.`, `..` and doubled slashes.
+fn normalise(path: &str) -> String {
+    let mut parts = Vec::new();
+    for part in path.split('/').filter(|part| !matches!(*part, "" | ".")) {
+        if part == ".." && parts.last().is_some_and(|last| *last != "..") {
+            parts.pop();
+        } else {
+            parts.push(part);
+        }
+    }
+    let root = if path.starts_with('/') { "/" } else { "" };
+    format!("{root}{}", parts.join("/"))
+}

@@ -1,0 +1,173 @@
+//! The macros that every program starts with.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::definition::{self, Computed, Macro};
+use super::lexer::Lexer;
+use crate::frontend::{BuildOptions, Standard, Target};
+use crate::ir::{FENCE_GLOBAL, FENCE_LOCAL};
+use crate::source::Span;
+
+/// One definition on each line, as it would follow `#define`.
+const ALWAYS: &str = r#"
+__STDC__ 1
+__STDC_VERSION__ 199901L
+__DATE__ "Jan  1 1970"
+__TIME__ "00:00:00"
+__OPENCL_VERSION__ 300
+CL_VERSION_1_0 100
+CL_VERSION_1_1 110
+CL_VERSION_1_2 120
+CL_VERSION_2_0 200
+CL_VERSION_3_0 300
+__ENDIAN_LITTLE__ 1
+__ROUNDING_MODE__ rte
+_Pragma(text)
+__has_attribute(name) 0
+__has_builtin(name) 0
+__has_extension(name) 0
+__has_feature(name) 0
+__kernel_exec(size, type) __kernel __attribute__((work_group_size_hint(size, 1, 1))) __attribute__((vec_type_hint(type)))
+kernel_exec(size, type) __kernel_exec(size, type)
+NULL ((void*)0)
+CHAR_BIT 8
+CHAR_MAX 127
+CHAR_MIN (-128)
+SCHAR_MAX 127
+SCHAR_MIN (-128)
+UCHAR_MAX 255
+SHRT_MAX 32767
+SHRT_MIN (-32768)
+USHRT_MAX 65535
+INT_MAX 2147483647
+INT_MIN (-2147483647 - 1)
+UINT_MAX 0xffffffffU
+LONG_MAX 0x7fffffffffffffffL
+LONG_MIN (-0x7fffffffffffffffL - 1)
+ULONG_MAX 0xffffffffffffffffUL
+FLT_DIG 6
+FLT_MANT_DIG 24
+FLT_MAX_10_EXP 38
+FLT_MAX_EXP 128
+FLT_MIN_10_EXP (-37)
+FLT_MIN_EXP (-125)
+FLT_RADIX 2
+FLT_MAX 0x1.fffffep127f
+FLT_MIN 0x1.0p-126f
+FLT_EPSILON 0x1.0p-23f
+MAXFLOAT 0x1.fffffep127f
+HUGE_VALF (1.0f / 0.0f)
+INFINITY (1.0f / 0.0f)
+NAN as_float(0x7fc00000)
+FP_ILOGB0 (-2147483647 - 1)
+FP_ILOGBNAN 2147483647
+CLK_IMAGE_MEM_FENCE 4
+memory_order_relaxed 0
+memory_order_acquire 2
+memory_order_release 3
+memory_order_acq_rel 4
+memory_order_seq_cst 5
+memory_scope_work_item 0
+memory_scope_work_group 1
+memory_scope_device 2
+memory_scope_all_svm_devices 3
+memory_scope_all_devices 3
+memory_scope_sub_group 4
+ATOMIC_VAR_INIT(value) (value)
+ATOMIC_FLAG_INIT 0
+CLK_NORMALIZED_COORDS_FALSE 0
+CLK_NORMALIZED_COORDS_TRUE 1
+CLK_ADDRESS_NONE 0
+CLK_ADDRESS_CLAMP_TO_EDGE 2
+CLK_ADDRESS_CLAMP 4
+CLK_ADDRESS_REPEAT 6
+CLK_ADDRESS_MIRRORED_REPEAT 8
+CLK_FILTER_NEAREST 0x10
+CLK_FILTER_LINEAR 0x20
+"#;
+
+const WITH_DOUBLE: &str = "
+DBL_DIG 15
+DBL_MANT_DIG 53
+DBL_MAX_10_EXP 308
+DBL_MAX_EXP 1024
+DBL_MIN_10_EXP (-307)
+DBL_MIN_EXP (-1021)
+DBL_RADIX 2
+DBL_MAX 0x1.fffffffffffffp1023
+DBL_MIN 0x1.0p-1022
+DBL_EPSILON 0x1.0p-52
+HUGE_VAL (1.0 / 0.0)
+";
+
+/// Each is a `double`, and with `_F` a `float`.
+const MATH_CONSTANTS: [(&str, f64); 13] = {
+    use std::f64::consts::*;
+    [
+        ("M_E", E),
+        ("M_LOG2E", LOG2_E),
+        ("M_LOG10E", LOG10_E),
+        ("M_LN2", LN_2),
+        ("M_LN10", LN_10),
+        ("M_PI", PI),
+        ("M_PI_2", FRAC_PI_2),
+        ("M_PI_4", FRAC_PI_4),
+        ("M_1_PI", FRAC_1_PI),
+        ("M_2_PI", FRAC_2_PI),
+        ("M_2_SQRTPI", FRAC_2_SQRT_PI),
+        ("M_SQRT2", SQRT_2),
+        ("M_SQRT1_2", FRAC_1_SQRT_2),
+    ]
+};
+
+const COMPUTED: [(&str, Computed, Option<usize>); 4] = [
+    ("__FILE__", Computed::File, None),
+    ("__LINE__", Computed::Line, None),
+    ("__COUNTER__", Computed::Counter, None),
+    ("__has_include", Computed::HasInclude, Some(1)),
+];
+
+pub fn macros(options: &BuildOptions, target: &Target) -> FxHashMap<Arc<str>, Rc<Macro>> {
+    let mut macros = FxHashMap::default();
+    let mut lexer = Lexer::detached(&text(options, target));
+    while lexer.next_line() {
+        let line: Vec<_> = lexer.by_ref().collect();
+        if let Ok((name, mut definition)) = definition::parse(&line, Span::default()) {
+            definition.defined_at = None;
+            macros.insert(name, Rc::new(definition));
+        }
+    }
+    for (name, computed, parameters) in COMPUTED {
+        let definition = Macro {
+            computed: Some(computed),
+            parameters,
+            ..Macro::default()
+        };
+        macros.insert(name.into(), Rc::new(definition));
+    }
+    macros
+}
+
+fn text(options: &BuildOptions, target: &Target) -> String {
+    let mut lines = vec![
+        ALWAYS.to_owned(),
+        format!("__OPENCL_C_VERSION__ {}", options.standard.number()),
+        format!("CLK_LOCAL_MEM_FENCE {FENCE_LOCAL}"),
+        format!("CLK_GLOBAL_MEM_FENCE {FENCE_GLOBAL}"),
+    ];
+    lines.extend(MATH_CONSTANTS.map(|(name, value)| format!("{name}_F {value}f")));
+    if target.double {
+        lines.push(WITH_DOUBLE.to_owned());
+        lines.extend(MATH_CONSTANTS.map(|(name, value)| format!("{name} {value}")));
+    }
+    let mut flags = target.extensions();
+    if options.standard >= Standard::Cl20 {
+        flags.extend(target.features());
+    }
+    flags.extend(options.fast_relaxed_math.then_some("__FAST_RELAXED_MATH__"));
+    lines.extend(flags.iter().map(|name| format!("{name} 1")));
+    lines.join("\n")
+}
