@@ -1,7 +1,46 @@
 //! The command line: arguments, files and exit status.
+//!
+//! Each command is one file, with its clap `Args` and a `run` function.
+
+mod completions;
+pub mod console;
+pub mod files;
+pub mod flags;
+pub mod status;
 
 use std::process::ExitCode;
 
+use clap::{Parser, Subcommand};
+
+use flags::GlobalFlags;
+use status::{Failure, Status};
+
+/// Shows why GPU kernels go wrong: runs OpenCL C on a checking simulator, beside a real device
+#[derive(Parser)]
+#[command(name = "playground", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: GlobalFlags,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print a completion script for a shell
+    Completions(completions::Args),
+}
+
+impl Command {
+    fn run(self) -> Result<Status, Failure> {
+        match self {
+            Command::Completions(args) => completions::run(&args),
+        }
+    }
+}
+
 pub fn main() -> ExitCode {
-    ExitCode::from(2)
+    let cli = Cli::parse();
+    let status = cli.global.apply().and_then(|()| cli.command.run());
+    ExitCode::from(status.unwrap_or_else(|failure| failure.report()).code())
 }

@@ -1,1 +1,68 @@
-//! Scenarios, and the back ends that play them.
+//! Host programs as data, and the back ends that play them.
+//!
+//! A [`Scenario`] is what a user writes, with named sizes and formulas. Working those out gives a
+//! [`Plan`], which holds only numbers and bytes. A [`Backend`] plays a plan.
+
+mod array;
+mod document;
+mod expression;
+mod files;
+mod model;
+mod plan;
+mod result;
+mod step;
+mod value;
+
+pub use array::{Array, Layout};
+pub use document::{check_version, did_you_mean, parse_toml};
+pub use expression::{Expr, Scope};
+pub use files::{Disk, Files, MAX_FILE_BYTES, ProgramSource};
+pub use model::{Access, Feature, QueueSpec, Scenario, Storage, VERSION};
+pub use plan::*;
+pub use result::*;
+pub use step::{Action, LaunchStep, Step};
+pub use value::Value;
+
+use crate::finding::Limit;
+
+/// Something that can act as the OpenCL device of a plan.
+pub trait Backend {
+    type Run;
+
+    /// Whatever goes wrong is part of the result.
+    fn play(&self, plan: &Plan) -> Self::Run;
+}
+
+/// Input that cannot be played. The text names the cause and the next step.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Error {
+    #[error("{0}")]
+    Invalid(String),
+    #[error("more than {} {}", .0.limit, .0.what)]
+    Limit(Limit),
+}
+
+impl Error {
+    /// Says where the fault is.
+    pub fn within(self, place: impl std::fmt::Display) -> Error {
+        match self {
+            Error::Invalid(message) => Error::Invalid(format!("{place}: {message}")),
+            limit => limit,
+        }
+    }
+
+    fn limit(what: &str, limit: u64, needed: Option<u64>) -> Error {
+        let what = what.to_owned();
+        Error::Limit(Limit {
+            what,
+            limit,
+            needed,
+        })
+    }
+}
+
+impl From<String> for Error {
+    fn from(message: String) -> Error {
+        Error::Invalid(message)
+    }
+}

@@ -1,1 +1,3 @@
 //! Tests that use the product from outside. They are one binary, to link once.
+
+pub mod support;

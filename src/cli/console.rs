@@ -1,0 +1,73 @@
+//! Standard output and error. Use these, not `println!`, which panics on a closed pipe.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::OnceLock;
+
+use clap::ColorChoice;
+
+use super::status::Failure;
+
+static COLOR: OnceLock<ColorChoice> = OnceLock::new();
+
+pub(super) fn choose_color(choice: ColorChoice) {
+    COLOR.get_or_init(|| choice);
+    colored::control::set_override(stdout_has_color());
+}
+
+fn has_color(stream: &impl IsTerminal) -> bool {
+    let set = |name| std::env::var_os(name).filter(|value| !value.is_empty());
+    match COLOR.get() {
+        Some(ColorChoice::Always) => true,
+        Some(ColorChoice::Never) => false,
+        _ => {
+            stream.is_terminal()
+                && set("NO_COLOR").is_none()
+                && set("TERM").is_none_or(|terminal| terminal != "dumb")
+        }
+    }
+}
+
+pub fn stdout_has_color() -> bool {
+    has_color(&io::stdout())
+}
+
+pub fn stderr_has_color() -> bool {
+    has_color(&io::stderr())
+}
+
+/// The columns to wrap text at: the terminal's, within reason, or 80 in a pipe.
+pub fn width() -> usize {
+    let size = io::stdout().is_terminal().then(crossterm::terminal::size);
+    match size {
+        Some(Ok((columns, _))) if columns > 0 => usize::from(columns).clamp(40, 100),
+        _ => 80,
+    }
+}
+
+/// Writes to stdout. A reader that has gone away is no failure; a full disk is.
+pub fn write(produce: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
+    let mut stdout = io::BufWriter::new(io::stdout().lock());
+    match produce(&mut stdout).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure(format!("cannot write the output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn print(text: &str) -> Result<(), Failure> {
+    write(|out| out.write_all(text.as_bytes()))
+}
+
+/// One JSON document, on one line.
+pub fn print_json(document: &impl serde::Serialize) -> Result<(), Failure> {
+    write(|out| {
+        serde_json::to_writer(&mut *out, document)?;
+        writeln!(out)
+    })
+}
+
+/// Writes to stderr. If that fails there is nowhere left to say so.
+pub fn eprint(text: &str) {
+    let _ = io::stderr().write_all(text.as_bytes());
+}

@@ -1,0 +1,243 @@
+//! Typed contents of memory.
+
+use serde::{Deserialize, Serialize};
+
+use super::expression::Amount;
+use crate::finding::{Mismatch, WrongResult};
+use crate::ir::{DataType, Number, Scalar};
+
+/// Where the scalars of one element lie.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Layout {
+    /// Bytes from one element to the next.
+    pub stride: usize,
+    /// Offset and type of each scalar; never empty.
+    pub scalars: Vec<(usize, Scalar)>,
+}
+
+/// An element with more scalars than this is treated as bytes.
+const MAX_SCALARS_IN_ELEMENT: u64 = 1 << 20;
+
+impl Layout {
+    pub fn scalar(ty: Scalar) -> Layout {
+        Layout {
+            stride: ty.size() as usize,
+            scalars: vec![(0, ty)],
+        }
+    }
+
+    /// A union counts as its first member, and `void` as a byte.
+    pub fn of(ty: &DataType) -> Layout {
+        let mut scalars = Vec::new();
+        if ty.size() <= MAX_SCALARS_IN_ELEMENT {
+            flatten(ty, 0, &mut scalars);
+        }
+        if scalars.is_empty() {
+            scalars.push((0, Scalar::U8));
+        }
+        let stride = (ty.size() as usize).max(1);
+        Layout { stride, scalars }
+    }
+
+    /// The layout of a type such as `int` or `float4`.
+    pub fn named(name: &str) -> Option<Layout> {
+        Scalar::ALL.into_iter().find_map(|scalar| {
+            let width = match name.strip_prefix(scalar.name())? {
+                "" => 1,
+                width @ ("2" | "3" | "4" | "8" | "16") => width.parse().ok()?,
+                _ => return None,
+            };
+            Some(Layout::of(&DataType::Numeric { scalar, width }))
+        })
+    }
+
+    /// The offset and type of the `index`th scalar of an array.
+    fn locate(&self, index: usize) -> (usize, Scalar) {
+        let (offset, ty) = self.scalars[index % self.scalars.len()];
+        (index / self.scalars.len() * self.stride + offset, ty)
+    }
+}
+
+fn flatten(ty: &DataType, at: usize, into: &mut Vec<(usize, Scalar)>) {
+    match ty {
+        DataType::Void => {}
+        DataType::Pointer => into.push((at, Scalar::U64)),
+        DataType::Numeric { scalar, width } => {
+            let size = scalar.size() as usize;
+            into.extend((0..usize::from(*width)).map(|lane| (at + lane * size, *scalar)));
+        }
+        DataType::Array { element, len } => {
+            let size = element.size() as usize;
+            for index in (0..*len as usize).take_while(|_| size > 0) {
+                flatten(element, at + index * size, into);
+            }
+        }
+        DataType::Record(record) => {
+            let mut end = 0;
+            for field in &record.fields {
+                if field.offset >= end {
+                    flatten(&field.ty, at + field.offset as usize, into);
+                    end = field.offset + field.ty.size();
+                }
+            }
+        }
+    }
+}
+
+/// Elements in little-endian bytes, seen as one flat run of scalars.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Array {
+    pub layout: Layout,
+    #[serde(with = "hex")]
+    pub bytes: Vec<u8>,
+}
+
+impl Array {
+    pub fn zeros(layout: Layout, elements: usize) -> Array {
+        let bytes = vec![0; layout.stride * elements];
+        Array { layout, bytes }
+    }
+
+    pub fn elements(&self) -> usize {
+        self.bytes.len() / self.layout.stride
+    }
+
+    /// The number of scalars.
+    pub fn len(&self) -> usize {
+        self.elements() * self.layout.scalars.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn get(&self, index: usize) -> Number {
+        let (offset, ty) = self.layout.locate(index);
+        Number::read(ty, &self.bytes[offset..])
+    }
+
+    pub fn numbers(&self) -> impl ExactSizeIterator<Item = Number> + '_ {
+        (0..self.len()).map(|index| self.get(index))
+    }
+
+    pub(super) fn type_at(&self, index: usize) -> Scalar {
+        self.layout.locate(index).1
+    }
+
+    /// Fails when the scalar's type cannot hold the amount.
+    pub(super) fn set(&mut self, index: usize, amount: Amount) -> Result<(), String> {
+        self.set_bits(index, amount.bits_as(self.type_at(index))?);
+        Ok(())
+    }
+
+    pub(super) fn set_bits(&mut self, index: usize, bits: u64) {
+        let (offset, ty) = self.layout.locate(index);
+        let size = ty.size() as usize;
+        self.bytes[offset..offset + size].copy_from_slice(&bits.to_le_bytes()[..size]);
+    }
+
+    /// The scalars that differ from `expected`, as far as both go.
+    ///
+    /// The tolerance is relative to the expected value. Near zero, where sums cancel, it is
+    /// relative to the largest expected value, or to 1 if that is less.
+    pub fn mismatches<'a>(
+        &'a self,
+        expected: &'a Array,
+        tolerance: Option<f64>,
+    ) -> impl Iterator<Item = Mismatch> + 'a {
+        let magnitudes = expected.numbers().map(|number| number.to_f64().abs());
+        let largest = magnitudes.fold(0.0, f64::max);
+        let floor = if largest > 0.0 { largest.min(1.0) } else { 1.0 };
+        let pairs = (0..).zip(self.numbers().zip(expected.numbers()));
+        pairs
+            .filter(move |(_, (got, expected))| !close(*got, *expected, tolerance, floor))
+            .map(|(index, (got, expected))| Mismatch {
+                index,
+                got,
+                expected,
+            })
+    }
+
+    /// `None` when the array is as expected.
+    pub fn compare(
+        &self,
+        name: &str,
+        expected: &Array,
+        tolerance: Option<f64>,
+    ) -> Option<WrongResult> {
+        const EXAMPLES: usize = 4;
+        let mut mismatches = self.mismatches(expected, tolerance);
+        let examples: Vec<_> = mismatches.by_ref().take(EXAMPLES).collect();
+        (!examples.is_empty()).then(|| WrongResult {
+            buffer: name.to_owned(),
+            len: expected.len() as u64,
+            wrong: (examples.len() + mismatches.count()) as u64,
+            examples,
+        })
+    }
+}
+
+fn close(got: Number, expected: Number, tolerance: Option<f64>, floor: f64) -> bool {
+    if got.bits == expected.bits || !expected.ty.is_float() {
+        return got.bits == expected.bits;
+    }
+    let usual = if got.ty == Scalar::F16 { 2e-3 } else { 1e-5 };
+    let (got, expected) = (got.to_f64(), expected.to_f64());
+    if !expected.is_finite() {
+        return got.is_nan() && expected.is_nan();
+    }
+    (got - expected).abs() <= tolerance.unwrap_or(usual) * expected.abs().max(floor)
+}
+
+/// Bytes cross to the device's process as one string, which JSON reads far faster than a list.
+pub(super) mod hex {
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+        let nibbles = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
+        let digits = nibbles.map(|nibble| char::from(b"0123456789abcdef"[usize::from(nibble)]));
+        serializer.serialize_str(&digits.collect::<String>())
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        let digit = |byte: u8| char::from(byte).to_digit(16);
+        let pairs = text.as_bytes().chunks_exact(2);
+        pairs
+            .map(|pair| Some((digit(pair[0])? << 4 | digit(pair[1])?) as u8))
+            .collect::<Option<_>>()
+            .ok_or_else(|| D::Error::custom("not hexadecimal"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn floats(values: &[f32]) -> Array {
+        Array {
+            layout: Layout::scalar(Scalar::F32),
+            bytes: bytemuck::cast_slice(values).to_vec(),
+        }
+    }
+
+    #[test]
+    fn a_float3_has_three_scalars_in_sixteen_bytes() {
+        let array = Array::zeros(Layout::named("float3").unwrap(), 2);
+        assert_eq!((array.len(), array.bytes.len()), (6, 32));
+        assert_eq!(array.layout.locate(3), (16, Scalar::F32));
+    }
+
+    #[test]
+    fn tolerance_forgives_rounding_but_not_small_data() {
+        let wrong = |got: &[f32], expected: &[f32]| {
+            let difference = floats(got).compare("x", &floats(expected), None);
+            difference.map_or(0, |difference| difference.wrong)
+        };
+        assert_eq!(wrong(&[1000.001, 1e-7], &[1000.0, 0.0]), 0);
+        assert_eq!(wrong(&[0.0, 0.0], &[1e-8, 2e-8]), 2);
+        assert_eq!(wrong(&[f32::NAN, 1.0], &[1.0, f32::INFINITY]), 2);
+        assert_eq!(wrong(&[-f32::NAN, -0.0], &[f32::NAN, 0.0]), 0);
+    }
+}

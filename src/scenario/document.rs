@@ -1,0 +1,74 @@
+//! TOML files that people write: errors with a line, and the near name of a misspelt key.
+
+use serde::de::DeserializeOwned;
+
+use super::Error;
+
+/// Reads a document. `name` is the file's name in messages.
+pub fn parse_toml<T: DeserializeOwned>(name: &str, text: &str) -> Result<T, Error> {
+    toml::from_str(text).map_err(|error| {
+        let message = reword(error.message());
+        let Some(span) = error.span().filter(|span| *span != (0..0)) else {
+            return Error::Invalid(format!("{name}: {message}"));
+        };
+        let before = text.get(..span.start).unwrap_or(text);
+        let number = before.matches('\n').count();
+        let line = text.lines().nth(number).unwrap_or_default();
+        let hint = pasted_character(line).unwrap_or_default();
+        let shown: String = line.trim().chars().take(100).collect();
+        Error::Invalid(format!(
+            "{name}:{}: {message}{hint}\n    {shown}",
+            number + 1
+        ))
+    })
+}
+
+/// Refuses a document without a `version`, or with one past `newest`, before its keys are judged.
+pub fn check_version(name: &str, text: &str, newest: i64) -> Result<(), Error> {
+    let table: toml::Table = parse_toml(name, text)?;
+    let problem = match table.get("version").map(toml::Value::as_integer) {
+        Some(Some(version)) if (1..=newest).contains(&version) => return Ok(()),
+        Some(Some(version)) if version > newest => format!(
+            "it has version {version}, and this playground reads up to {newest}: install a newer one"
+        ),
+        _ => format!("it must start with the line `version = {newest}`"),
+    };
+    Err(Error::Invalid(format!("{name}: {problem}")))
+}
+
+/// The end of a message about an unknown name: the near name, or else all the known ones.
+pub fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<_> = known.into_iter().collect();
+    let lower = name.to_lowercase();
+    let distance = |other: &str| strsim::damerau_levenshtein(&lower, &other.to_lowercase());
+    match known.iter().min_by_key(|other| distance(other)) {
+        None => "there are none".to_owned(),
+        Some(near) if distance(near) <= name.len().div_ceil(3) && distance(near) < name.len() => {
+            format!("did you mean `{near}`?")
+        }
+        Some(_) => format!("choose from {}", known.join(", ")),
+    }
+}
+
+/// serde lists every key that it knows; the near one helps more.
+fn reword(message: &str) -> String {
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    let kind = match message.split(" `").next() {
+        Some("unknown field") => "key",
+        Some("unknown variant") => "value",
+        Some("missing field") => return message.replacen("field", "key", 1),
+        _ => return message.to_owned(),
+    };
+    let name = quoted.next().unwrap_or_default();
+    format!("unknown {kind} `{name}`: {}", did_you_mean(name, quoted))
+}
+
+fn pasted_character(line: &str) -> Option<&'static str> {
+    line.chars().find_map(|character| match character {
+        '“' | '”' | '‘' | '’' | '„' => {
+            Some("; this line has a curly quote: type a straight one")
+        }
+        '\u{a0}' | '\u{202f}' => Some("; this line has a no-break space: type a plain one"),
+        _ => None,
+    })
+}

@@ -1,0 +1,150 @@
+//! Small formulas over named sizes: `round_up(rows * cols, 64)`.
+
+mod amount;
+mod evaluate;
+mod parse;
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::Deserialize;
+
+pub(super) use amount::Amount;
+pub use evaluate::Scope;
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "toml::Value")]
+pub struct Expr {
+    text: String,
+    node: Node,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Node {
+    Amount(Amount),
+    Name(String),
+    Index(String, Box<Node>),
+    Binary(Operator, Box<[Node; 2]>),
+    If(Box<[Node; 3]>),
+    /// The counter's name; its bound, and the term.
+    Sum(String, Box<[Node; 2]>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    Equal,
+    NotEqual,
+    And,
+    Or,
+    Min,
+    Max,
+    Distance,
+    CeilDiv,
+    RoundUp,
+}
+
+impl Expr {
+    /// Reads `rows, round_up(cols, 8)`.
+    pub fn parse_list(text: &str) -> Result<Vec<Expr>, String> {
+        parse::list(text).map_err(|problem| format!("in `{}`: {problem}", shortened(text)))
+    }
+
+    /// The name, if the expression is nothing else.
+    pub fn as_name(&self) -> Option<&str> {
+        match &self.node {
+            Node::Name(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    pub(super) fn constant(amount: Amount) -> Expr {
+        Expr {
+            text: amount.to_string(),
+            node: Node::Amount(amount),
+        }
+    }
+}
+
+fn shortened(text: &str) -> String {
+    match text.trim().char_indices().nth(80) {
+        Some((end, _)) => format!("{}…", &text.trim()[..end]),
+        None => text.trim().to_owned(),
+    }
+}
+
+impl From<i64> for Expr {
+    fn from(value: i64) -> Expr {
+        Expr::constant(Amount::Whole(value.into()))
+    }
+}
+
+impl FromStr for Expr {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Expr, String> {
+        let [only] = Expr::parse_list(text)?
+            .try_into()
+            .map_err(|_| format!("`{}` must be one number, not a list", shortened(text)))?;
+        Ok(only)
+    }
+}
+
+impl TryFrom<toml::Value> for Expr {
+    type Error = String;
+
+    fn try_from(value: toml::Value) -> Result<Expr, String> {
+        match value {
+            toml::Value::Integer(value) => Ok(value.into()),
+            toml::Value::Float(value) => Ok(Expr::constant(Amount::Real(value))),
+            toml::Value::String(text) => text.parse(),
+            other => Err(format!(
+                "expected a number or an expression such as \"n * 2\", not this {}",
+                other.type_str()
+            )),
+        }
+    }
+}
+
+impl fmt::Display for Expr {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn value(text: &str) -> Result<u64, String> {
+        let scope = Scope::new([("n".to_owned(), 10)]);
+        scope.count(&text.parse()?)
+    }
+
+    #[test]
+    fn formulas_follow_c() {
+        assert_eq!(value("2 + n * 3 - 7 / 2"), Ok(29));
+        assert_eq!(value("round_up(n, 8) + ceil_div(n, 4) % 2"), Ok(17));
+        assert_eq!(value("if(n > 3 && n != 4, abs(-5), 1 / 0)"), Ok(5));
+        assert_eq!(value("sum(k, n, sum(m, k, 1)) + min(0x10, 1e3)"), Ok(61));
+    }
+
+    #[test]
+    fn faults_are_named() {
+        let fault = |text: &str| value(text).unwrap_err();
+        assert!(fault("n / (n - 10)").contains("divides by zero"));
+        assert!(fault("3 - n").contains("-7"));
+        assert!(fault("roundup(n, 2)").contains("did you mean `round_up`?"));
+        assert!(fault(&"(".repeat(100_000)).contains("too long"));
+        assert!(fault(&"1+".repeat(100_000)).contains("too long"));
+        assert!(fault("sum(k, 99999999999, k)").contains("too many"));
+    }
+}

@@ -1,0 +1,146 @@
+//! A scenario as its author writes it. docs/scenarios.md describes each key.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Error, Expr, Files, Step, Value, check_version, did_you_mean, parse_toml};
+
+/// The newest version of the format.
+pub const VERSION: i64 = 1;
+
+/// To replay one with another kernel, launch or size, change its fields and plan it again.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Scenario {
+    pub version: i64,
+    /// What `program` and `@FILE` values are relative to.
+    #[serde(skip)]
+    pub folder: String,
+    pub program: String,
+    #[serde(default)]
+    pub options: String,
+    #[serde(default)]
+    pub requires: Vec<Feature>,
+    pub tolerance: Option<f64>,
+    #[serde(default)]
+    pub seed: u64,
+    #[serde(default)]
+    pub sizes: BTreeMap<String, Expr>,
+    #[serde(default)]
+    pub real_sizes: BTreeMap<String, Expr>,
+    #[serde(default)]
+    pub buffers: BTreeMap<String, Storage>,
+    #[serde(default)]
+    pub arrays: BTreeMap<String, Storage>,
+    #[serde(default)]
+    pub queues: BTreeMap<String, QueueSpec>,
+    pub steps: Vec<Step>,
+    #[serde(default)]
+    pub expect: BTreeMap<String, Value>,
+}
+
+impl Scenario {
+    /// `path` names the file in messages, and gives the folder.
+    pub fn parse(path: &str, text: &str) -> Result<Scenario, Error> {
+        check_version(path, text, VERSION)?;
+        let folder = Path::new(path).parent().unwrap_or(Path::new(""));
+        Ok(Scenario {
+            folder: folder.to_string_lossy().into_owned(),
+            ..parse_toml(path, text)?
+        })
+    }
+
+    pub fn load(path: &str, files: &dyn Files) -> Result<Scenario, Error> {
+        Scenario::parse(path, &files.text(path)?)
+    }
+
+    /// Gives a size another value. The sizes that are worked out from it follow.
+    pub fn set_size(&mut self, name: &str, value: i64) -> Result<(), Error> {
+        let hint = did_you_mean(name, self.sizes.keys().map(String::as_str));
+        let size = self.sizes.get_mut(name);
+        *size.ok_or_else(|| format!("no size is named `{name}`: {hint}"))? = value.into();
+        Ok(())
+    }
+}
+
+/// A buffer or a host array.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Storage {
+    #[serde(rename = "type")]
+    pub type_name: String,
+    pub value: Value,
+    pub columns: Option<Expr>,
+    #[serde(default)]
+    pub access: Access,
+}
+
+/// What kernels may do with a buffer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Access {
+    #[default]
+    ReadWrite,
+    ReadOnly,
+    WriteOnly,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct QueueSpec {
+    #[serde(default)]
+    pub out_of_order: bool,
+}
+
+/// Something optional that a device must offer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub enum Feature {
+    Double,
+    NonUniformGroups,
+    SubGroups,
+    SubGroupSize(u32),
+    WorkGroupCollectives,
+}
+
+impl fmt::Display for Feature {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Feature::Double => f.pad("double"),
+            Feature::NonUniformGroups => f.pad("non-uniform-groups"),
+            Feature::SubGroups => f.pad("sub-groups"),
+            Feature::SubGroupSize(size) => f.pad(&format!("sub-group-size:{size}")),
+            Feature::WorkGroupCollectives => f.pad("work-group-collectives"),
+        }
+    }
+}
+
+impl From<Feature> for String {
+    fn from(feature: Feature) -> String {
+        feature.to_string()
+    }
+}
+
+impl TryFrom<String> for Feature {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Feature, String> {
+        let size = text.rsplit(':').next().and_then(|size| size.parse().ok());
+        let features = [
+            Feature::Double,
+            Feature::NonUniformGroups,
+            Feature::SubGroups,
+            Feature::SubGroupSize(size.unwrap_or(8)),
+            Feature::WorkGroupCollectives,
+        ];
+        let names = features.map(String::from);
+        let known = names.iter().position(|name| *name == text);
+        known.map(|index| features[index]).ok_or_else(|| {
+            let hint = did_you_mean(&text, names.iter().map(String::as_str));
+            format!("unknown feature `{text}`: {hint}")
+        })
+    }
+}

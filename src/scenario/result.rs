@@ -1,0 +1,229 @@
+//! What playing a plan gives, as data. `report` words it.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use serde::{Deserialize, Serialize};
+
+use super::Array;
+use crate::finding::{CostlyAccess, Finding, Severity, WrongResult};
+use crate::sim::{NdRange, Schedule, Trace, Usage, Work};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    /// No error finding, and the output matches if one is expected.
+    #[default]
+    Clean,
+    /// It ran, and the output differs from the expected one.
+    Wrong,
+    /// The output matches, despite an error finding.
+    RightByLuck,
+    /// An error finding, and no expected output or nothing ran.
+    Faulty,
+    /// The tool fell short.
+    Unchecked,
+}
+
+impl Verdict {
+    /// `matches` is `None` when no output is expected or nothing ran. A `wrong-result` among the
+    /// findings speaks of another run's output, so it counts for nothing here.
+    pub fn judge(findings: &[Finding], matches: Option<bool>) -> Verdict {
+        let codes = || findings.iter().map(Finding::code);
+        let faulty = codes().any(|code| {
+            code.severity() == Severity::Error && code != crate::finding::Code::WrongResult
+        });
+        match matches {
+            _ if codes().any(|code| code.is_shortcoming()) => Verdict::Unchecked,
+            Some(false) => Verdict::Wrong,
+            Some(true) if faulty => Verdict::RightByLuck,
+            None if faulty => Verdict::Faulty,
+            _ => Verdict::Clean,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Verdict::Clean => "clean",
+            Verdict::Wrong => "wrong",
+            Verdict::RightByLuck => "right-by-luck",
+            Verdict::Faulty => "faulty",
+            Verdict::Unchecked => "unchecked",
+        }
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// The final contents of a buffer or a host array.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Output {
+    pub name: String,
+    pub values: Array,
+    pub columns: Option<u64>,
+    pub expected: Option<Array>,
+    pub tolerance: Option<f64>,
+    /// It is a result and not an input: it changed, a kernel wrote to it, or something is expected.
+    pub is_result: bool,
+}
+
+impl Output {
+    /// `None` when it is as expected, or nothing is expected.
+    pub fn difference(&self) -> Option<WrongResult> {
+        let expected = self.expected.as_ref()?;
+        self.values.compare(&self.name, expected, self.tolerance)
+    }
+}
+
+/// The simulated device and the interleaving of one run.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Setting {
+    pub profile: String,
+    pub sub_group_size: u32,
+    pub schedule: Schedule,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct SimulatorRun {
+    pub setting: Setting,
+    pub verdict: Verdict,
+    pub findings: Vec<Finding>,
+    /// Every buffer and host array: JSON's `buffers`.
+    pub outputs: Vec<Output>,
+    pub printed: String,
+    /// Those that ran, in order.
+    pub launches: Vec<LaunchRun>,
+    /// Ctrl-C stopped it: the findings are those so far, and the verdict is `unchecked`.
+    pub partial: bool,
+    /// `check` only: the arguments that the user left out.
+    pub made_up: Vec<MadeUp>,
+    /// `check` only: how far the kernel reached into each buffer.
+    pub index_ranges: Vec<IndexRange>,
+    /// `check` only, when neither the user nor the kernel gave a local size.
+    pub local_sizes: Vec<TriedLocalSize>,
+}
+
+impl SimulatorRun {
+    pub fn output(&self, name: &str) -> Option<&Output> {
+        self.outputs.iter().find(|output| output.name == name)
+    }
+
+    pub fn traces(&self) -> impl Iterator<Item = &Trace> {
+        self.launches.iter().flat_map(|launch| &launch.trace)
+    }
+
+    pub fn costs(&self) -> impl Iterator<Item = &CostlyAccess> {
+        self.launches.iter().flat_map(|launch| &launch.costs)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct LaunchRun {
+    pub kernel: String,
+    pub range: NdRange,
+    /// For each parameter, the index of the plan's buffer that it was given.
+    pub buffers: Vec<Option<usize>>,
+    pub usage: Vec<Usage>,
+    pub work: Work,
+    pub costs: Vec<CostlyAccess>,
+    pub trace: Option<Trace>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct MadeUp {
+    pub name: String,
+    /// As `--arg NAME=VALUE` would give it again: `4`, `local:64`, `each:12: i + 1`.
+    pub value: String,
+}
+
+/// In elements of the parameter's pointee type.
+#[derive(Clone, Debug, PartialEq)]
+pub struct IndexRange {
+    pub name: String,
+    pub len: u64,
+    pub read: Option<RangeInclusive<i64>>,
+    pub written: Option<RangeInclusive<i64>>,
+}
+
+/// A local size that a device may choose. The first one tried gives the outputs.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TriedLocalSize {
+    pub local: Vec<u64>,
+    /// Indexes into the run's findings: those that this size drew and no earlier one did.
+    pub findings: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum DeviceStatus {
+    Ran,
+    /// The driver did not build the program, or did not accept a call.
+    Refused,
+    Crashed,
+    TimedOut,
+    /// It was not sent: there is no device for it, or it may hang one.
+    Skipped,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct DeviceRun {
+    /// The driver's own name for the device; empty when there is none.
+    pub name: String,
+    pub platform: String,
+    pub status: DeviceStatus,
+    /// For every status but `Ran`.
+    pub reason: Option<String>,
+    /// That of the commonest output; `None` without an output.
+    pub verdict: Option<Verdict>,
+    /// One entry for each distinct output, the commonest first. A host that went on after a
+    /// refused call has one too.
+    pub tally: Vec<Tally>,
+    /// The compiler's words, when the build failed.
+    pub build_log: Option<String>,
+    /// What `printf` printed in the first run.
+    pub printed: String,
+    /// Stores that landed outside a buffer, in the padding that was put there to catch them.
+    pub damage: Vec<Damage>,
+    /// Sentences on what was done to run it, and on better devices that could not.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tally {
+    pub runs: u32,
+    pub verdict: Verdict,
+    pub outputs: Vec<Output>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Damage {
+    pub buffer: String,
+    /// The buffer's own length, in scalars.
+    pub len: u64,
+    /// Scalars of the padding that changed.
+    pub count: u64,
+    /// The first few: the index from the buffer's start, and what was written there.
+    pub examples: Vec<(i64, crate::ir::Number)>,
+}
+
+/// One plan, played over profiles, sub-group sizes and schedules.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Sweep {
+    pub rows: Vec<SweepRow>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SweepRow {
+    pub setting: Setting,
+    pub verdict: Verdict,
+    pub findings: Vec<Finding>,
+    /// The profile would not build the program or start a launch.
+    pub refused: bool,
+    /// The feature that the plan requires and this setting lacks; then nothing was run, and the row
+    /// counts neither for nor against the kernel.
+    pub lacks: Option<super::Feature>,
+}

@@ -1,0 +1,102 @@
+//! The ways to say what a buffer or an argument holds.
+
+use std::str::FromStr;
+
+use serde::Deserialize;
+
+use super::{Array, Expr, did_you_mean};
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "toml::Value")]
+pub enum Value {
+    /// Scalars, one after another. As an argument, a lone name may also be a buffer's.
+    List(Vec<Expr>),
+    Zeros(Expr),
+    Range(Expr),
+    Random(Expr),
+    Uninit(Expr),
+    Local(Expr),
+    /// A formula for each scalar, over `i`, or over `i` and `j`.
+    Each {
+        rows: Expr,
+        columns: Option<Expr>,
+        formula: Expr,
+    },
+    File(String),
+    /// Contents that another run gave.
+    Data(Array),
+}
+
+const FORMS: [&str; 7] = [
+    "zeros", "range", "random", "uninit", "local", "identity", "each",
+];
+
+impl FromStr for Value {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Value, String> {
+        if let Some(path) = text.strip_prefix('@') {
+            return Ok(Value::File(path.to_owned()));
+        }
+        let Some((form, rest)) = text.split_once(':') else {
+            return Expr::parse_list(text).map(Value::List);
+        };
+        match form.trim() {
+            "zeros" => rest.parse().map(Value::Zeros),
+            "range" => rest.parse().map(Value::Range),
+            "random" => rest.parse().map(Value::Random),
+            "uninit" => rest.parse().map(Value::Uninit),
+            "local" => rest.parse().map(Value::Local),
+            "identity" => {
+                let (rows, columns) = shape(rest)?;
+                Ok(Value::Each {
+                    columns: columns.or(Some(rows.clone())),
+                    rows,
+                    formula: "i == j".parse()?,
+                })
+            }
+            "each" => {
+                let parts = rest.split_once(':');
+                let (sizes, formula) =
+                    parts.ok_or("write `each:N: FORMULA`, such as each:8: i * i")?;
+                let (rows, columns) = shape(sizes)?;
+                Ok(Value::Each {
+                    rows,
+                    columns,
+                    formula: formula.parse()?,
+                })
+            }
+            other => Err(format!(
+                "unknown form `{other}:`: {}",
+                did_you_mean(other, FORMS)
+            )),
+        }
+    }
+}
+
+fn shape(text: &str) -> Result<(Expr, Option<Expr>), String> {
+    let mut sizes = Expr::parse_list(text)?.into_iter();
+    match (sizes.next(), sizes.next(), sizes.next()) {
+        (Some(rows), columns, None) => Ok((rows, columns)),
+        _ => Err(format!("`{text}` must be N or ROWS,COLS")),
+    }
+}
+
+impl TryFrom<toml::Value> for Value {
+    type Error = String;
+
+    fn try_from(value: toml::Value) -> Result<Value, String> {
+        let items = match value {
+            toml::Value::String(text) => return text.parse(),
+            toml::Value::Array(items) => items,
+            single => vec![single],
+        };
+        let rows = items.into_iter().flat_map(|item| match item {
+            toml::Value::Array(row) => row,
+            single => vec![single],
+        });
+        rows.map(Expr::try_from)
+            .collect::<Result<_, _>>()
+            .map(Value::List)
+    }
+}
