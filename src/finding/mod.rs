@@ -8,12 +8,16 @@ mod code;
 mod host;
 mod kernel;
 mod race;
+mod status;
+mod timeline;
 
 pub use build::*;
 pub use code::{Code, Severity};
 pub use host::*;
 pub use kernel::*;
 pub use race::*;
+pub use status::ClError;
+pub use timeline::*;
 
 use serde::{Deserialize, Serialize};
 
