@@ -10,11 +10,14 @@ mod divergence;
 mod duel;
 mod host;
 mod lanes;
+mod launch;
 mod memory;
 pub mod phrase;
 mod progress;
 mod race;
 mod result;
+pub mod timeline;
+mod wait;
 
 use crate::finding::{Code, Detail, Finding};
 use crate::source::Excerpt;

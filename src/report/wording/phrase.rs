@@ -49,6 +49,14 @@ pub fn joined(items: impl IntoIterator<Item = impl Display>, separator: &str) ->
     texts.join(separator)
 }
 
+/// At most `most` characters, the last three of them dots if any were dropped.
+pub fn shortened(text: &str, most: usize) -> String {
+    match text.chars().count() <= most {
+        true => text.to_owned(),
+        false => String::from_iter(text.chars().take(most.saturating_sub(3))) + "...",
+    }
+}
+
 /// `3`, or in several dimensions `(3,1)`
 pub fn id(id: &[u64]) -> String {
     match id {

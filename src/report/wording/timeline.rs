@@ -1,0 +1,114 @@
+//! Names for buffers, commands and queues, and the picture of what a host and its queues did.
+
+use super::PICTURE_WIDTH;
+use super::phrase::{grouped, joined, shortened};
+use crate::finding::{
+    BufferLabel, BufferPart, CommandKind, CommandLabel, Happening, QueueLabel, Timeline,
+};
+
+pub fn buffer(buffer: &BufferLabel) -> String {
+    named(buffer.name.as_deref(), || {
+        format!("buffer {}", buffer.number)
+    })
+}
+
+pub fn queue(queue: &QueueLabel) -> String {
+    let name = queue.name.as_ref().map(|name| format!("queue `{name}`"));
+    name.unwrap_or_else(|| format!("queue {}", queue.number))
+}
+
+pub(super) fn named(name: Option<&str>, otherwise: impl FnOnce() -> String) -> String {
+    name.map_or_else(otherwise, |name| format!("`{name}`"))
+}
+
+pub(super) fn part(part: &BufferPart) -> String {
+    let name = buffer(&part.buffer);
+    match part.bytes == (0..part.buffer.bytes) {
+        true => format!("all {} bytes of {name}", grouped(part.buffer.bytes)),
+        false => {
+            let (first, last) = (part.bytes.start, part.bytes.end.saturating_sub(1));
+            format!("bytes {first} to {last} of {name}")
+        }
+    }
+}
+
+/// ``the read of `out` ``
+pub fn command(command: &CommandLabel) -> String {
+    format!("the {}", kind(&command.kind))
+}
+
+fn kind(kind: &CommandKind) -> String {
+    match kind {
+        CommandKind::Launch(kernel) => format!("launch of `{kernel}`"),
+        CommandKind::Write(to) => format!("write to {}", buffer(to)),
+        CommandKind::Read(from) => format!("read of {}", buffer(from)),
+        CommandKind::Copy { from, to } => format!("copy of {} to {}", buffer(from), buffer(to)),
+        CommandKind::Fill(to) => format!("fill of {}", buffer(to)),
+        CommandKind::Map(mapped) => format!("map of {}", buffer(mapped)),
+        CommandKind::Unmap(mapped) => format!("unmap of {}", buffer(mapped)),
+        CommandKind::Marker => "marker".to_owned(),
+        CommandKind::Barrier => "queue barrier".to_owned(),
+    }
+}
+
+/// What happens, as a phrase whose subject is the host, or for `Ran` the command's queue.
+pub fn happening(what: &Happening) -> String {
+    let memory = |name: &Option<String>| named(name.as_deref(), || "its memory".to_owned());
+    match what {
+        Happening::Enqueued(command) => {
+            let blocking = if command.blocking { "blocking " } else { "" };
+            let after = match command.waits_for.as_slice() {
+                [] => String::new(),
+                numbers => format!(", after #{}", joined(numbers, ", #")),
+            };
+            format!(
+                "enqueues #{}: {blocking}{}{after}",
+                command.number,
+                kind(&command.kind)
+            )
+        }
+        Happening::Ran(command) => format!("runs #{}", command.number),
+        Happening::Flushed(flushed) => format!("flushes {}", queue(flushed)),
+        Happening::Finished(finished) => format!("waits for {} to finish", queue(finished)),
+        Happening::Waited(command) => format!("waits for #{}", command.number),
+        Happening::HostRead(name) => format!("reads {}", memory(name)),
+        Happening::HostWrote(name) => format!("changes {}", memory(name)),
+        Happening::HostTouched => "uses its memory".to_owned(),
+        Happening::Ended => "ends".to_owned(),
+    }
+}
+
+/// Time runs downwards, with the host on the left and its queues on the right.
+pub(super) fn picture(timeline: &Timeline) -> Vec<String> {
+    const HOST_WIDTH: usize = 46;
+    let rows = timeline.moments.iter().map(|moment| {
+        let mark = if moment.at_fault { '>' } else { ' ' };
+        let text = happening(&moment.what);
+        let (host, device) = match &moment.what {
+            Happening::Ran(command) => (String::new(), format!("{} {text}", queue(&command.queue))),
+            _ => (text, String::new()),
+        };
+        (
+            mark,
+            shortened(&host.replace('`', ""), HOST_WIDTH),
+            device.replace('`', ""),
+        )
+    });
+    let heading = (' ', "THE HOST".to_owned(), "THE DEVICE".to_owned());
+    let rows: Vec<_> = std::iter::once(heading).chain(rows).collect();
+    let width = rows
+        .iter()
+        .map(|(_, host, _)| host.chars().count())
+        .max()
+        .unwrap_or(0);
+    let line = |(mark, host, device): &(char, String, String)| {
+        shortened(
+            format!("{mark} {host:width$} : {device}").trim_end(),
+            PICTURE_WIDTH,
+        )
+    };
+    let cut = timeline
+        .cut
+        .then(|| "  (other commands are left out)".to_owned());
+    rows.iter().map(line).chain(cut).collect()
+}

@@ -1,0 +1,95 @@
+//! Commands and host code that nothing orders.
+
+use super::Wording;
+use super::timeline::{self, buffer, command, named, part, queue};
+use crate::finding::{CommandLabel, MissingWait, WaitCause};
+
+const WAYS_TO_WAIT: &str = "make the call blocking, wait for its event, or call `clFinish`";
+
+pub(super) fn word(wording: &mut Wording, wait: &MissingWait) {
+    let what = command(&wait.command);
+    let array = |otherwise: &str| named(wait.host_array.as_deref(), || otherwise.to_owned());
+    if !wait.timeline.moments.is_empty() {
+        wording.picture = timeline::picture(&wait.timeline);
+    }
+    match &wait.cause {
+        WaitCause::NeverWaited { flushed } => {
+            wording.headline = format!("the host never waits for {what}");
+            stale_data(wording, *flushed);
+        }
+        WaitCause::DestinationUsed { flushed, .. } => {
+            let destination = array("the destination");
+            wording.headline = format!("the host uses {destination} before it waits for {what}");
+            stale_data(wording, *flushed);
+        }
+        WaitCause::SourceChanged { byte } => {
+            let source = array("the source");
+            wording.headline = format!("the host changes {source} before it waits for {what}");
+            wording.note(format!(
+                "a non-blocking write may copy its source at any time until it is complete, so the \
+                 device can get the new data; the first change is at byte {byte}"
+            ));
+            wording.help(format!(
+                "before the source is changed, {WAYS_TO_WAIT}; or give each write its own array"
+            ));
+        }
+        WaitCause::HostMemoryFreed => {
+            wording.headline = format!("the host frees its memory before it waits for {what}");
+            wording.note("a non-blocking transfer uses the host's memory until it is complete");
+            wording.help(format!("before the memory is freed, {WAYS_TO_WAIT}"));
+        }
+        WaitCause::Unordered {
+            earlier,
+            earlier_writes,
+            later_writes,
+        } => {
+            unordered(wording, wait, earlier, [*earlier_writes, *later_writes]);
+        }
+        WaitCause::UserEventNeverSet => {
+            wording.headline = format!("the host waits for ever for {what}");
+            wording.note("the command waits for a user event, and no thread is left to set it");
+            wording.help("call `clSetUserEventStatus` before the wait");
+        }
+    }
+}
+
+fn stale_data(wording: &mut Wording, flushed: bool) {
+    wording.note(
+        "a non-blocking call returns at once, and until the command is complete the host's memory \
+         may still hold its old data",
+    );
+    if flushed {
+        wording.note("`clFlush` sends commands to the device, but does not wait for them");
+    }
+    wording.help(format!("before the data is used, {WAYS_TO_WAIT}"));
+}
+
+fn unordered(wording: &mut Wording, wait: &MissingWait, earlier: &CommandLabel, writes: [bool; 2]) {
+    let later = &wait.command;
+    let name = buffer(&wait.part.buffer);
+    wording.headline = format!("two commands use {name}, and nothing orders them");
+    for (sharer, writes) in [earlier, later].into_iter().zip(writes) {
+        wording.note(format!(
+            "#{}, {} on {}, {} {}",
+            sharer.number,
+            command(sharer),
+            queue(&sharer.queue),
+            if writes { "writes" } else { "reads" },
+            part(&wait.part)
+        ));
+    }
+    let event = format!(
+        "put the event of #{} in the wait list of #{}",
+        earlier.number, later.number
+    );
+    if earlier.queue == later.queue {
+        wording.note("an out-of-order queue may run its commands in any order");
+        wording.help(format!("{event}, or enqueue a barrier between them"));
+    } else {
+        wording.note("separate queues run independently, whatever the order of the host's calls");
+        let first = queue(&earlier.queue);
+        wording.help(format!(
+            "{event} and flush {first}; or use one in-order queue for both"
+        ));
+    }
+}
