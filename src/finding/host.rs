@@ -9,7 +9,7 @@ pub enum HostFault {
     /// The finding's location is the kernel's name, or the parameter that is not set.
     InvalidLaunch(InvalidLaunch),
     InvalidCall(InvalidCall),
-    MissingWait(MissingWait),
+    MissingWait(Box<MissingWait>),
     OverwrittenUpload(OverwrittenUpload),
     HostAccess(HostAccess),
     /// The finding's location is the kernel's name.
