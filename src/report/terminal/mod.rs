@@ -1,8 +1,14 @@
 //! Text for a terminal. Every function returns whole lines, with their line breaks.
 
+mod cost;
+mod device;
 mod excerpt;
 mod finding;
+mod run;
+mod sweep;
+mod table;
 mod text;
+mod values;
 
 use colored::{Color, ColoredString, Colorize};
 

@@ -4,13 +4,15 @@ use super::Wording;
 use super::phrase::{counted, grouped, joined, noun};
 use crate::finding::CostlyAccess;
 
+pub const GLOBAL_MODEL: &str = "a request costs one transaction for each 32-byte sector that it touches, and nothing is cached";
+pub const LOCAL_MODEL: &str = "there are 32 banks of 4-byte words, and a request costs one pass for \
+                               each distinct word in its busiest bank";
+
 const OFFSETS_SHOWN: usize = 4;
 
 pub(super) fn uncoalesced(wording: &mut Wording, access: &CostlyAccess) {
     describe(wording, access, "transaction");
-    wording.note(
-        "in this model, a sub-group pays one transaction for each 32-byte sector that it touches",
-    );
+    wording.note(format!("in this model, {GLOBAL_MODEL}"));
     wording.help(
         "let neighbouring work-items touch neighbouring elements: `get_global_id(0)` belongs in \
          the part of the index that is not multiplied",
@@ -19,10 +21,7 @@ pub(super) fn uncoalesced(wording: &mut Wording, access: &CostlyAccess) {
 
 pub(super) fn bank_conflict(wording: &mut Wording, access: &CostlyAccess) {
     describe(wording, access, "pass");
-    wording.note(
-        "in this model, local memory has 32 banks of 4-byte words, and a bank serves one word in \
-         each pass",
-    );
+    wording.note(format!("in this model, {LOCAL_MODEL}"));
     wording.help(
         "make the distance between neighbouring work-items an odd number of words: pad each row of \
          a tile by one element, or let neighbours touch neighbouring elements",

@@ -5,7 +5,7 @@ mod async_copy;
 mod bounds;
 mod broadcast;
 mod build;
-mod cost;
+pub mod cost;
 mod divergence;
 mod duel;
 mod host;
@@ -17,6 +17,7 @@ mod progress;
 mod race;
 mod result;
 pub mod timeline;
+pub mod verdict;
 mod wait;
 
 use crate::finding::{Code, Detail, Finding};

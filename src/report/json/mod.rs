@@ -1,5 +1,9 @@
 //! The JSON that scripts read. Its names are promised, so it has types of its own.
 
+mod run;
+
+pub use run::{DeviceJson, ReportJson};
+
 use serde::{Serialize, Serializer};
 
 use super::Wording;

@@ -1,0 +1,163 @@
+//! A whole run on the simulator.
+
+use std::ops::RangeInclusive;
+
+use colored::Color;
+
+use super::{Terminal, printable};
+use crate::finding::Finding;
+use crate::report::Wording;
+use crate::report::wording::phrase::{self, counted, grouped, list, size};
+use crate::report::wording::verdict;
+use crate::scenario::{IndexRange, SimulatorRun, Verdict};
+
+impl Terminal {
+    /// What was printed, the findings, how it was run, the results, and last the verdict.
+    pub fn run(self, run: &SimulatorRun) -> String {
+        let has_run = !run.launches.is_empty();
+        let mut sections = vec![self.printed(&run.printed)];
+        sections.extend(self.run_findings(run));
+        if has_run {
+            sections.extend([
+                self.costs(run.costs()),
+                self.setup(run),
+                self.index_ranges(&run.index_ranges),
+                self.outputs(&run.outputs),
+            ]);
+        }
+        sections.push(match run.partial {
+            true => self.partial(&run.findings),
+            false => self.verdict(run.verdict, &run.findings),
+        });
+        sections.retain(|section| !section.is_empty());
+        sections.join("\n")
+    }
+
+    /// What kernels printed, made printable and otherwise as it is.
+    pub fn printed(self, text: &str) -> String {
+        let break_line = if text.is_empty() || text.ends_with('\n') {
+            ""
+        } else {
+            "\n"
+        };
+        printable(text) + break_line
+    }
+
+    /// `verdict: faulty (1 error)`, and the command that explains the first finding.
+    pub fn verdict(self, verdict: Verdict, findings: &[Finding]) -> String {
+        let lead = format!("{} {}: ", self.bold("verdict:"), self.verdict_name(verdict));
+        self.hanging(&lead, &verdict::meaning(verdict, findings)) + &self.further_reading(findings)
+    }
+
+    /// In place of the verdict of a run that was interrupted.
+    pub fn partial(self, findings: &[Finding]) -> String {
+        let lead = format!(
+            "{} {}: ",
+            self.bold("verdict:"),
+            self.verdict_name(Verdict::Unchecked)
+        );
+        let found = verdict::tally(findings);
+        self.hanging(
+            &lead,
+            &format!("interrupted, so this report is partial; {found} so far"),
+        )
+    }
+
+    pub fn verdict_name(self, verdict: Verdict) -> String {
+        let color = match verdict {
+            Verdict::Clean => Color::BrightGreen,
+            Verdict::Wrong | Verdict::Faulty => Color::BrightRed,
+            Verdict::RightByLuck | Verdict::Unchecked => Color::Yellow,
+        };
+        self.paint(verdict.name(), color)
+    }
+
+    fn further_reading(self, findings: &[Finding]) -> String {
+        let gravest = findings
+            .iter()
+            .rev()
+            .map(Finding::code)
+            .max_by_key(|code| code.severity());
+        gravest.map_or_else(String::new, |code| {
+            format!("to learn more: playground explain {code}\n")
+        })
+    }
+
+    fn run_findings(self, run: &SimulatorRun) -> Vec<String> {
+        let mut wordings: Vec<_> = run.findings.iter().map(Wording::of).collect();
+        for tried in run.local_sizes.iter().skip(1) {
+            for &index in &tried.findings {
+                let local = phrase::joined(&tried.local, ",");
+                let note = format!("this shows with --local {local}, which a device may choose");
+                wordings[index].notes.push(note);
+            }
+        }
+        wordings
+            .iter()
+            .map(|wording| self.wording(wording))
+            .collect()
+    }
+
+    fn setup(self, run: &SimulatorRun) -> String {
+        let what = match run.launches.as_slice() {
+            [launch] => {
+                let sizes = |sizes: &[u64; 3]| size(&sizes[..launch.range.dimensions]);
+                let (global, local) = (sizes(&launch.range.global), sizes(&launch.range.local));
+                format!(
+                    "`{}`, global size {global}, local size {local}",
+                    launch.kernel
+                )
+            }
+            launches => format!("{} launches", grouped(launches.len() as u64)),
+        };
+        let setting = &run.setting;
+        let how = format!(
+            "profile {}, sub-groups of {}, schedule {}",
+            setting.profile, setting.sub_group_size, setting.schedule
+        );
+        let lead = |name: &str| self.bold(&format!("{name:9}"));
+        let mut out = self.hanging(&lead("ran:"), &format!("{what}\n{how}"));
+        if let [_, others @ ..] = run.local_sizes.as_slice()
+            && !others.is_empty()
+        {
+            let others = list(others.iter().map(|tried| size(&tried.local)));
+            let text = format!("local size {others}, since without --local a device may choose");
+            out += &self.hanging(&lead("also:"), &text);
+        }
+        for (at, made_up) in run.made_up.iter().enumerate() {
+            let argument = format!("{}={}", made_up.name, made_up.value);
+            let quote = if argument.contains([' ', '*', '(']) {
+                "'"
+            } else {
+                ""
+            };
+            let name = if at == 0 { "made up:" } else { "" };
+            out += &self.hanging(&lead(name), &format!("--arg {quote}{argument}{quote}"));
+        }
+        out
+    }
+
+    fn index_ranges(self, ranges: &[IndexRange]) -> String {
+        if ranges.is_empty() {
+            return String::new();
+        }
+        let rows = ranges.iter().map(|range| {
+            let used = |used: &Option<RangeInclusive<i64>>| match used {
+                None => "-".to_owned(),
+                Some(used) => {
+                    let strays = *used.start() < 0 || *used.end() >= range.len as i64;
+                    let remark = if strays { " (too far)" } else { "" };
+                    format!("{}{remark}", phrase::span(*used.start(), *used.end()))
+                }
+            };
+            let len = counted(range.len, "element");
+            [
+                range.name.clone(),
+                len,
+                used(&range.read),
+                used(&range.written),
+            ]
+        });
+        self.table(["buffer", "holds", "indices read", "indices written"], rows)
+    }
+}
