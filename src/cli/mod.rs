@@ -4,6 +4,7 @@
 
 mod completions;
 pub mod console;
+mod explain;
 pub mod files;
 pub mod flags;
 pub mod status;
@@ -27,6 +28,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Say what a finding's code means, with an example and its fix
+    Explain(explain::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
 }
@@ -34,6 +37,7 @@ enum Command {
 impl Command {
     fn run(self) -> Result<Status, Failure> {
         match self {
+            Command::Explain(args) => explain::run(&args),
             Command::Completions(args) => completions::run(&args),
         }
     }

@@ -1,5 +1,6 @@
 //! Findings and runs, put into words and shown: on a terminal, as JSON and as pages.
 
+pub mod explain;
 pub mod json;
 pub mod terminal;
 pub mod wording;

@@ -3,7 +3,7 @@
 use super::excerpt::Margin;
 use super::text::{one_line, wrap};
 use super::{Terminal, severity_color};
-use crate::finding::Finding;
+use crate::finding::{Code, Finding};
 use crate::report::{Labelled, Wording};
 
 impl Terminal {
@@ -31,7 +31,7 @@ impl Terminal {
             digits: last_line.unwrap_or(0).to_string().len(),
         };
         let bar = margin.sign("|");
-        let mut out = self.headline(wording) + &excerpts(&margin, wording);
+        let mut out = self.headline(wording.code, &wording.headline) + &excerpts(&margin, wording);
         if !wording.picture.is_empty() {
             out += &format!("{bar}\n");
             out.extend(
@@ -52,11 +52,11 @@ impl Terminal {
         out
     }
 
-    fn headline(self, wording: &Wording) -> String {
-        let severity = wording.code.severity();
-        let tag = format!("{severity}[{}]", wording.code);
+    pub(super) fn headline(self, code: Code, text: &str) -> String {
+        let severity = code.severity();
+        let tag = format!("{severity}[{code}]");
         let mut out = self.paint(&tag, severity_color(severity));
-        for (at, line) in wrap(&wording.headline, self.width.saturating_sub(tag.len() + 2))
+        for (at, line) in wrap(text, self.width.saturating_sub(tag.len() + 2))
             .iter()
             .enumerate()
         {

@@ -3,7 +3,9 @@
 mod cost;
 mod device;
 mod excerpt;
+mod explain;
 mod finding;
+mod markdown;
 mod run;
 mod sweep;
 mod table;

@@ -1,0 +1,80 @@
+//! What each finding code means. The prose is in `codes/`, one Markdown file for each code.
+//!
+//! A file starts with a summary of one line. Under `## Example`, a fenced block with a file name
+//! after its language is a file, and the `sh` block is the command that draws the code. The blocks
+//! under `## Fix` replace them. A test runs both.
+
+use crate::finding::Code;
+use crate::scenario::did_you_mean;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Explanation {
+    pub code: Code,
+    /// One sentence of plain text.
+    pub summary: &'static str,
+    /// The rest, as Markdown with headings of level 2.
+    pub text: &'static str,
+}
+
+impl Explanation {
+    pub fn of(code: Code) -> Explanation {
+        let (summary, text) = file(code).split_once('\n').unwrap_or_default();
+        Explanation {
+            code,
+            summary: summary.trim(),
+            text: text.trim(),
+        }
+    }
+
+    pub fn all() -> impl Iterator<Item = Explanation> {
+        Code::ALL.iter().copied().map(Explanation::of)
+    }
+
+    /// Takes a code as it is pasted too, such as `error[data-race]:`.
+    pub fn named(name: &str) -> Result<Explanation, String> {
+        let bare = name
+            .rsplit('[')
+            .next()
+            .unwrap_or(name)
+            .trim_end_matches([']', ':']);
+        let bare = bare.to_lowercase().replace(['_', ' '], "-");
+        Code::from_name(&bare).map(Explanation::of).ok_or_else(|| {
+            let names = || Code::ALL.iter().map(|code| code.name());
+            let partial: Vec<_> = names().filter(|known| known.contains(&bare)).collect();
+            let hint = match partial.as_slice() {
+                [] => did_you_mean(&bare, names()),
+                several => format!("did you mean `{}`?", several.join("` or `")),
+            };
+            format!("`{name}` is no finding code: {hint}")
+        })
+    }
+}
+
+fn file(code: Code) -> &'static str {
+    match code {
+        Code::CompileError => include_str!("codes/compile-error.md"),
+        Code::DataRace => include_str!("codes/data-race.md"),
+        Code::OutOfBounds => include_str!("codes/out-of-bounds.md"),
+        Code::UninitializedRead => include_str!("codes/uninitialized-read.md"),
+        Code::MisalignedAccess => include_str!("codes/misaligned-access.md"),
+        Code::AccessFlags => include_str!("codes/access-flags.md"),
+        Code::BarrierDivergence => include_str!("codes/barrier-divergence.md"),
+        Code::DivergentCollective => include_str!("codes/divergent-collective.md"),
+        Code::UndefinedBroadcast => include_str!("codes/undefined-broadcast.md"),
+        Code::DivisionByZero => include_str!("codes/division-by-zero.md"),
+        Code::NoProgress => include_str!("codes/no-progress.md"),
+        Code::InvalidLaunch => include_str!("codes/invalid-launch.md"),
+        Code::InvalidApiCall => include_str!("codes/invalid-api-call.md"),
+        Code::MissingWait => include_str!("codes/missing-wait.md"),
+        Code::WrongResult => include_str!("codes/wrong-result.md"),
+        Code::SameValueRace => include_str!("codes/same-value-race.md"),
+        Code::SignedOverflow => include_str!("codes/signed-overflow.md"),
+        Code::DeadComputation => include_str!("codes/dead-computation.md"),
+        Code::OverwrittenUpload => include_str!("codes/overwritten-upload.md"),
+        Code::LongRunning => include_str!("codes/long-running.md"),
+        Code::UncoalescedAccess => include_str!("codes/uncoalesced-access.md"),
+        Code::BankConflict => include_str!("codes/bank-conflict.md"),
+        Code::Unsupported => include_str!("codes/unsupported.md"),
+        Code::LimitExceeded => include_str!("codes/limit-exceeded.md"),
+    }
+}
