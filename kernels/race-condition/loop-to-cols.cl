@@ -1,0 +1,10 @@
+// output = left * right. One work-item for each element of `output`.
+kernel void matmul(global const double *left, global const double *right,
+                   global double *output, int rows, int inner, int cols)
+{
+    int row = get_global_id(0);
+    int c = get_global_id(1);
+    for (int k = 0; k < cols; k++) {
+        output[row * cols + c] += left[row * inner + k] * right[k * cols + c];
+    }
+}

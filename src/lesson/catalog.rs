@@ -1,0 +1,44 @@
+//! Finding lessons: the built-in ones, and a teacher's own.
+
+use std::path::Path;
+
+use super::{Folder, LESSON_FILE, Lesson};
+use crate::scenario::{Error, did_you_mean};
+
+/// In teaching order.
+pub fn built_in() -> Result<Vec<Lesson>, Error> {
+    let lessons = Folder::built_in().into_iter().map(Lesson::load);
+    let mut lessons = lessons.collect::<Result<Vec<_>, _>>()?;
+    lessons.sort_by_key(|lesson| lesson.order);
+    Ok(lessons)
+}
+
+/// A built-in lesson by its name, or else a teacher's by its folder or its `lesson.toml`.
+pub fn find(name: &str) -> Result<Lesson, Error> {
+    let folders = Folder::built_in();
+    let names: Vec<String> = folders.iter().map(Folder::name).collect();
+    let path = Path::new(name);
+    if names.iter().any(|known| known == name) {
+        Lesson::load(Folder::BuiltIn(name.to_owned()))
+    } else if path.is_dir() {
+        Lesson::load(Folder::Disk(path.to_owned()))
+    } else if path.ends_with(LESSON_FILE) && path.is_file() {
+        let folder = path.parent().filter(|folder| *folder != Path::new(""));
+        Lesson::load(Folder::Disk(folder.unwrap_or(Path::new(".")).to_owned()))
+    } else {
+        let hint = did_you_mean(name, names.iter().map(String::as_str));
+        Err(format!("`{name}` is neither a lesson nor a folder: {hint}").into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_built_in_lesson_has_its_own_place() {
+        let lessons = built_in().unwrap();
+        assert!(!lessons.is_empty());
+        assert!(lessons.is_sorted_by(|earlier, later| earlier.order < later.order));
+    }
+}

@@ -1,0 +1,90 @@
+//! What playing a lesson gives, as data. `report` words it.
+
+use super::{Lesson, Variant};
+use crate::finding::Code;
+use crate::scenario::{DeviceRun, Plan, Setting, SimulatorRun, Sweep, Verdict};
+
+#[derive(Clone, Debug)]
+pub struct Played {
+    pub lesson: Lesson,
+    /// One for each of the lesson's variants.
+    pub variants: Vec<PlayedVariant>,
+    /// The user chose a profile, a sub-group size or a schedule, so the prose may describe other runs.
+    pub customised: bool,
+}
+
+impl Played {
+    pub fn surprises(&self) -> impl Iterator<Item = &Surprise> {
+        self.variants.iter().flat_map(|played| &played.surprises)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct PlayedVariant {
+    pub variant: Variant,
+    /// Holds the kernel's text, the inputs and the expected output.
+    pub plan: Plan,
+    /// The host program as OpenCL calls, one a line.
+    pub host: Vec<String>,
+    /// How it differs from its base; empty without one.
+    pub changes: Vec<Change>,
+    pub simulator: SimulatorRun,
+    /// `None` when no device was asked for.
+    pub device: Option<DeviceRun>,
+    pub sweep: Option<Sweep>,
+    pub surprises: Vec<Surprise>,
+}
+
+impl PlayedVariant {
+    /// The device gave the expected output in every run, although the simulator found a fault.
+    pub fn device_was_lucky(&self) -> bool {
+        let tally = self.device.as_ref().map_or(&[][..], |run| &run.tally);
+        let lucky = |verdict| verdict == Verdict::RightByLuck;
+        !tally.is_empty() && tally.iter().all(|entry| lucky(entry.verdict))
+    }
+}
+
+/// The diff of one file, or of the host's calls.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Change {
+    /// `None` for the host.
+    pub file: Option<String>,
+    /// Each is some changed lines with their neighbours.
+    pub hunks: Vec<Vec<DiffLine>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct DiffLine {
+    pub kind: LineKind,
+    /// From 1: in the new text, or in the old one if it was removed.
+    pub number: usize,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LineKind {
+    Kept,
+    Removed,
+    Added,
+}
+
+/// A run that differs from what the lesson declares.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Surprise {
+    Codes {
+        declared: Vec<Code>,
+        drawn: Vec<Code>,
+    },
+    Verdict {
+        declared: Verdict,
+        got: Verdict,
+    },
+    /// A fix draws an error or a warning in these settings of the sweep.
+    FixFailsIn {
+        settings: Vec<Setting>,
+        codes: Vec<Code>,
+    },
+    FixWrongOnDevice {
+        device: String,
+    },
+}
