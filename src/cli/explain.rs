@@ -1,9 +1,10 @@
 //! `explain`: what a finding's code means.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::console;
 use super::status::{Failure, Status};
+use crate::lesson;
 use crate::report::Terminal;
 use crate::report::explain::Explanation;
 use crate::report::json::SCHEMA;
@@ -19,30 +20,30 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Status, Failure> {
     let terminal = Terminal::of(&std::io::stdout());
-    let explanation = args.code.as_deref().map(Explanation::named).transpose()?;
-    match (explanation, args.json) {
-        (None, false) => console::print(&terminal.codes()),
-        (Some(explanation), false) => console::print(&terminal.explanation(&explanation)),
-        (None, true) => {
-            let codes = Explanation::all().map(|Explanation { code, summary, .. }| {
-                json!({"code": code, "severity": code.severity(), "summary": summary})
-            });
+    match &args.code {
+        Some(name) => explain(&Explanation::named(name)?, args.json, terminal),
+        None if args.json => {
+            let codes = Explanation::all().map(|explanation| entry(&explanation));
             console::print_json(&json!({"schema": SCHEMA, "codes": Vec::from_iter(codes)}))
         }
-        (
-            Some(Explanation {
-                code,
-                summary,
-                text,
-            }),
-            true,
-        ) => console::print_json(&json!({
-            "schema": SCHEMA,
-            "code": code,
-            "severity": code.severity(),
-            "summary": summary,
-            "text": text,
-        })),
+        None => console::print(&terminal.codes()),
     }?;
     Ok(Status::Clean)
+}
+
+fn explain(explanation: &Explanation, as_json: bool, terminal: Terminal) -> Result<(), Failure> {
+    let lessons = lesson::built_in()?;
+    let lessons = explanation.taught_by(&lessons);
+    if !as_json {
+        return console::print(&terminal.explanation(explanation, &lessons));
+    }
+    let mut page = entry(explanation);
+    page["text"] = explanation.text.into();
+    page["lessons"] = lessons.iter().map(|lesson| lesson.name.as_str()).collect();
+    page["schema"] = SCHEMA.into();
+    console::print_json(&page)
+}
+
+fn entry(Explanation { code, summary, .. }: &Explanation) -> Value {
+    json!({"code": code, "severity": code.severity(), "summary": summary})
 }

@@ -5,6 +5,7 @@
 //! under `## Fix` replace them. A test runs both.
 
 use crate::finding::Code;
+use crate::lesson::{Lesson, Role};
 use crate::scenario::did_you_mean;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -28,6 +29,22 @@ impl Explanation {
 
     pub fn all() -> impl Iterator<Item = Explanation> {
         Code::ALL.iter().copied().map(Explanation::of)
+    }
+
+    /// The lessons whose bug draws the code; failing those, the ones where a wrong fix does.
+    pub fn taught_by<'a>(&self, lessons: &'a [Lesson]) -> Vec<&'a Lesson> {
+        let by_role = [Role::Buggy, Role::WrongFix].map(|role| {
+            let draws = |lesson: &&Lesson| {
+                lesson
+                    .variants_with(role)
+                    .any(|variant| variant.codes.contains(&self.code))
+            };
+            Vec::from_iter(lessons.iter().filter(draws))
+        });
+        by_role
+            .into_iter()
+            .find(|found| !found.is_empty())
+            .unwrap_or_default()
     }
 
     /// Takes a code as it is pasted too, such as `error[data-race]:`.
