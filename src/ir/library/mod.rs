@@ -1,15 +1,30 @@
 //! The pure scalar functions behind the built-ins.
+//!
+//! They use `libm` and never the machine's own library, so that results are the same everywhere.
+
+mod float;
+mod integer;
+mod real;
 
 use super::Scalar;
 
-/// A function of up to three scalars. Unless it says otherwise, they and its result are of the
-/// call's type.
+/// A function of up to three scalars. They and its result are all of the call's type.
+///
+/// Each means what the built-in of its name means, unless it says otherwise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Function {
     /// Integers only.
     Min,
     /// Integers only.
     Max,
+    AddSat,
+    SubSat,
+    MadSat,
+    MulHi,
+    Clz,
+    Ctz,
+    Popcount,
+
     /// `if b < a || a.is_nan() { b } else { a }`
     Fmin,
     /// `if b > a || a.is_nan() { b } else { a }`
@@ -19,6 +34,73 @@ pub enum Function {
     Floor,
     /// `a * b + c`, rounded once.
     Fma,
+    Ceil,
+    Rint,
+    Round,
+    Trunc,
+    Fdim,
+    Fmod,
+    Remainder,
+    Maxmag,
+    Minmag,
+    Nextafter,
+    Logb,
+    /// As a float that converts to the right `int`.
+    Ilogb,
+    /// The exponent is a whole number.
+    Ldexp,
+    /// The result of `fract`.
+    Fract,
+    /// The result of `modf`.
+    Modf,
+    /// The result of `frexp`.
+    Mantissa,
+    /// What `frexp` stores.
+    Exponent,
+    /// What `remquo` stores.
+    Quotient,
+    /// What `lgamma_r` stores.
+    GammaSign,
+
+    Cbrt,
+    Hypot,
+    Pow,
+    Powr,
+    /// The degree is a whole number.
+    Rootn,
+    Exp,
+    Exp2,
+    Exp10,
+    Expm1,
+    Log,
+    Log2,
+    Log10,
+    Log1p,
+    Erf,
+    Erfc,
+    Lgamma,
+    Tgamma,
+
+    Sin,
+    Cos,
+    Tan,
+    Sinpi,
+    Cospi,
+    Tanpi,
+    Asin,
+    Acos,
+    Atan,
+    Atan2,
+    Asinpi,
+    Acospi,
+    Atanpi,
+    Atan2pi,
+    Sinh,
+    Cosh,
+    Tanh,
+    Asinh,
+    Acosh,
+    Atanh,
 }
 
 /// Computes a function on bits. Arguments that it does not take are ignored.
@@ -26,7 +108,92 @@ pub type Implementation = fn([u64; 3]) -> u64;
 
 impl Function {
     /// `None` when the function does not exist for this type.
-    pub fn implementation(self, _ty: Scalar) -> Option<Implementation> {
-        None
+    pub fn implementation(self, ty: Scalar) -> Option<Implementation> {
+        match ty {
+            Scalar::F16 => None,
+            Scalar::F32 => float::implementations(self).map(|[single, _]| single),
+            Scalar::F64 => float::implementations(self).map(|[_, double]| double),
+            _ => integer::implementation(self, ty),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Function::*;
+    use super::*;
+
+    fn apply(function: Function, ty: Scalar, arguments: &[u64]) -> u64 {
+        let padded = std::array::from_fn(|at| arguments.get(at).copied().unwrap_or(0));
+        function.implementation(ty).unwrap()(padded)
+    }
+
+    /// In both precisions, down to the sign of zero.
+    #[track_caller]
+    fn gives(function: Function, arguments: &[f64], expected: f64) {
+        for ty in [Scalar::F32, Scalar::F64] {
+            let encode = |&value: &f64| crate::ir::eval::nearest(ty, value);
+            let bits = apply(
+                function,
+                ty,
+                &arguments.iter().map(encode).collect::<Vec<_>>(),
+            );
+            let got = crate::ir::Number { ty, bits }.to_f64();
+            let same = bits == encode(&expected) || (got.is_nan() && expected.is_nan());
+            assert!(same, "{function:?}{arguments:?} gives {got} in {ty:?}");
+        }
+    }
+
+    #[test]
+    fn integers_saturate_at_their_own_width() {
+        assert_eq!(apply(AddSat, Scalar::I8, &[100, 100]), 127);
+        assert_eq!(apply(SubSat, Scalar::U16, &[1, 2]), 0);
+        assert_eq!(
+            apply(MadSat, Scalar::U64, &[u64::MAX, u64::MAX, 1]),
+            u64::MAX
+        );
+        assert_eq!(apply(MadSat, Scalar::I8, &[64, 2, 0xfe]), 126);
+        assert_eq!(
+            apply(MulHi, Scalar::U64, &[u64::MAX, u64::MAX]),
+            u64::MAX - 1
+        );
+        assert_eq!(apply(MulHi, Scalar::I16, &[0xffff, 1]), 0xffff);
+        assert_eq!(apply(Clz, Scalar::I16, &[1]), 15);
+        assert_eq!(apply(Ctz, Scalar::U8, &[0]), 8);
+        assert_eq!(apply(Min, Scalar::I8, &[0xff, 1]), 0xff);
+    }
+
+    #[test]
+    fn multiples_of_pi_are_exact() {
+        gives(Sinpi, &[3.0], 0.0);
+        gives(Sinpi, &[-3.0], -0.0);
+        gives(Sinpi, &[1.5], -1.0);
+        gives(Cospi, &[1.5], 0.0);
+        gives(Cospi, &[1e20], 1.0);
+        gives(Tanpi, &[1.0], -0.0);
+        gives(Tanpi, &[-1.0], 0.0);
+        gives(Tanpi, &[0.5], f64::INFINITY);
+        gives(Tanpi, &[1.5], f64::NEG_INFINITY);
+        gives(Atan2pi, &[-0.0, -1.0], -1.0);
+    }
+
+    #[test]
+    fn edge_cases_follow_the_specification() {
+        let (infinity, nan) = (f64::INFINITY, f64::NAN);
+        gives(Powr, &[0.0, 0.0], nan);
+        gives(Powr, &[-0.0, -1.0], infinity);
+        gives(Powr, &[1.0, infinity], nan);
+        gives(Rootn, &[-8.0, 3.0], -2.0);
+        gives(Rootn, &[-0.0, -3.0], -infinity);
+        gives(Rootn, &[-8.0, 2.0], nan);
+        gives(Rootn, &[2f64.powi(120), 3.0], 2f64.powi(40));
+        gives(Fract, &[-infinity], -0.0);
+        gives(Fract, &[-0.0], -0.0);
+        gives(Modf, &[-3.0], -0.0);
+        gives(Quotient, &[-1001.0, 1.0], -105.0);
+        gives(Logb, &[0.0], -infinity);
+        gives(Fmin, &[nan, 2.0], 2.0);
+        gives(Maxmag, &[-3.0, 2.0], -3.0);
+        assert_eq!(apply(Fract, Scalar::F32, &[0x8000_0001]), 0x3f7f_ffff);
     }
 }

@@ -1,0 +1,53 @@
+//! The common functions.
+
+use std::f64::consts::PI;
+
+use super::math::{BINARY, TERNARY, UNARY};
+use super::scalars::{Scalars, ZERO};
+use super::signature::NUMBERS;
+use super::signature::Parameter::Same;
+use super::{Builtin, Signature, row};
+use crate::ir::{Comparison, Operand};
+
+const TWO_NUMBERS: Signature = Signature::generic(NUMBERS, &[Same, Same]);
+const THREE_NUMBERS: Signature = Signature::generic(NUMBERS, &[Same, Same, Same]);
+
+#[rustfmt::skip]
+pub const TABLE: &[Builtin] = &[
+    row("min", TWO_NUMBERS, |site| site.each(|s, [a, b, _]| s.min(a, b))),
+    row("max", TWO_NUMBERS, |site| site.each(|s, [a, b, _]| s.max(a, b))),
+    row("clamp", THREE_NUMBERS, |site| site.each(|s, [x, low, high]| s.clamp(x, low, high))),
+    row("degrees", UNARY, |site| site.each(|s, [x, ..]| s.mul(x, s.real(180.0 / PI)))),
+    row("radians", UNARY, |site| site.each(|s, [x, ..]| s.mul(x, s.real(PI / 180.0)))),
+    row("mix", TERNARY, |site| site.each(mix)),
+    row("step", BINARY, |site| site.each(step)),
+    row("smoothstep", TERNARY, |site| site.each(smoothstep)),
+    row("sign", UNARY, |site| site.each(sign)),
+];
+
+fn mix(s: &mut Scalars<'_>, [from, to, part]: [Operand; 3]) -> Operand {
+    let distance = s.sub(to, from);
+    s.mad(distance, part, from)
+}
+
+fn step(s: &mut Scalars<'_>, [edge, x, _]: [Operand; 3]) -> Operand {
+    let below = s.compare(Comparison::Lt, x, edge);
+    s.select(below, ZERO, s.real(1.0))
+}
+
+fn smoothstep(s: &mut Scalars<'_>, [low, high, x]: [Operand; 3]) -> Operand {
+    let (gone, whole) = (s.sub(x, low), s.sub(high, low));
+    let part = s.div(gone, whole);
+    let t = s.clamp(part, ZERO, s.real(1.0));
+    let (square, rest) = (s.mul(t, t), s.mad(s.real(-2.0), t, s.real(3.0)));
+    s.mul(square, rest)
+}
+
+/// A zero keeps its sign, and a NaN gives zero.
+fn sign(s: &mut Scalars<'_>, [x, ..]: [Operand; 3]) -> Operand {
+    let not_zero = s.compare(Comparison::Ne, x, ZERO);
+    let unit = s.copysign(s.real(1.0), x);
+    let result = s.select(not_zero, unit, x);
+    let is_number = s.compare(Comparison::Eq, x, x);
+    s.select(is_number, result, ZERO)
+}

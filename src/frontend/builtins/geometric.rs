@@ -1,0 +1,124 @@
+//! The geometric functions.
+
+use super::scalars::{Scalars, ZERO};
+use super::signature::FLOATS;
+use super::signature::Parameter::Same;
+use super::{Builtin, Result, Signature, Site, Value, row};
+use crate::ir::Scalar::{F32, F64};
+use crate::ir::library::Function;
+use crate::ir::{Comparison, Operand};
+
+const WIDTHS: &[u8] = &[1, 2, 3, 4];
+const POINT: Signature = Signature::generic(FLOATS, &[Same]).widths(WIDTHS);
+const POINTS: Signature = Signature::generic(FLOATS, &[Same, Same]).widths(WIDTHS);
+const FAST_POINT: Signature = Signature {
+    types: &[F32],
+    ..POINT
+};
+const FAST_POINTS: Signature = Signature {
+    types: &[F32],
+    ..POINTS
+};
+
+#[rustfmt::skip]
+pub const TABLE: &[Builtin] = &[
+    row("dot", POINTS, |site| of_both(site, |s, a, b| vec![dot(s, a, b)])),
+    row("cross", POINTS.widths(&[3, 4]), |site| of_both(site, cross)),
+    row("length", POINT, |site| of_one(site, |s, p| vec![length(s, p)])),
+    row("distance", POINTS, |site| of_one(site, |s, p| vec![length(s, p)])),
+    row("normalize", POINT, |site| of_one(site, normalize)),
+    row("fast_length", FAST_POINT, |site| of_one(site, |s, p| vec![fast_length(s, p)])),
+    row("fast_distance", FAST_POINTS, |site| of_one(site, |s, p| vec![fast_length(s, p)])),
+    row("fast_normalize", FAST_POINT, |site| of_one(site, fast_normalize)),
+];
+
+type Vector = Vec<Operand>;
+
+fn of_both(
+    site: &mut Site<'_>,
+    compute: fn(&mut Scalars<'_>, &[Operand], &[Operand]) -> Vector,
+) -> Result<Value> {
+    let values = std::mem::take(&mut site.values);
+    Ok(Value::numeric(
+        site.ty,
+        compute(&mut site.scalars(), &values[0], &values[1]),
+    ))
+}
+
+/// Computes with the one argument, or with the difference of the two.
+fn of_one(
+    site: &mut Site<'_>,
+    compute: fn(&mut Scalars<'_>, &[Operand]) -> Vector,
+) -> Result<Value> {
+    let point = match &site.values[..] {
+        [only] => only.clone(),
+        _ => site.components(|s, [a, b, _]| s.sub(a, b)),
+    };
+    Ok(Value::numeric(
+        site.ty,
+        compute(&mut site.scalars(), &point),
+    ))
+}
+
+fn map<'a>(
+    s: &mut Scalars<'a>,
+    point: &[Operand],
+    compute: impl Fn(&mut Scalars<'a>, Operand) -> Operand,
+) -> Vector {
+    point.iter().map(|&x| compute(s, x)).collect()
+}
+
+fn dot(s: &mut Scalars<'_>, a: &[Operand], b: &[Operand]) -> Operand {
+    let first = s.mul(a[0], b[0]);
+    let pairs = a.iter().zip(b).skip(1);
+    pairs.fold(first, |sum, (&a, &b)| s.mad(a, b, sum))
+}
+
+fn cross(s: &mut Scalars<'_>, a: &[Operand], b: &[Operand]) -> Vector {
+    let components = [(1, 2), (2, 0), (0, 1)].map(|(i, j)| {
+        let (plus, minus) = (s.mul(a[i], b[j]), s.mul(a[j], b[i]));
+        s.sub(plus, minus)
+    });
+    components.into_iter().chain([ZERO]).take(a.len()).collect()
+}
+
+fn fast_length(s: &mut Scalars<'_>, point: &[Operand]) -> Operand {
+    let square = dot(s, point, point);
+    s.call(Function::Sqrt, &[square])
+}
+
+/// The squares may neither overflow nor vanish.
+fn length(s: &mut Scalars<'_>, point: &[Operand]) -> Operand {
+    if s.ty == F64 {
+        return point
+            .iter()
+            .fold(ZERO, |sum, &x| s.call(Function::Hypot, &[sum, x]));
+    }
+    let wide = map(s, point, |s, x| s.cast_to(F64, x));
+    let length = fast_length(&mut s.of(F64), &wide);
+    s.of(F64).cast_to(F32, length)
+}
+
+fn fast_normalize(s: &mut Scalars<'_>, point: &[Operand]) -> Vector {
+    let length = fast_length(s, point);
+    let divisor = one_for_zero(s, length);
+    map(s, point, |s, x| s.div(x, divisor))
+}
+
+/// Scales the largest component to 1 first, also when it is infinite.
+fn normalize(s: &mut Scalars<'_>, point: &[Operand]) -> Vector {
+    let sizes = map(s, point, |s, x| s.call(Function::Fabs, &[x]));
+    let largest = s.fold(&sizes, Scalars::max);
+    let divisor = one_for_zero(s, largest);
+    let scaled = map(s, point, |s, x| {
+        let is_infinite = s.compare_size(Comparison::Eq, x, f64::INFINITY);
+        let (unit, part) = (s.copysign(s.real(1.0), x), s.div(x, divisor));
+        s.select(is_infinite, unit, part)
+    });
+    fast_normalize(s, &scaled)
+}
+
+fn one_for_zero(s: &mut Scalars<'_>, value: Operand) -> Operand {
+    let is_zero = s.compare(Comparison::Eq, value, ZERO);
+    s.select(is_zero, s.real(1.0), value)
+}

@@ -1,0 +1,83 @@
+//! The integer functions.
+
+use super::scalars::{ONE, Scalars, unsigned};
+use super::signature::INTEGERS;
+use super::signature::Parameter::{Same, Unsigned};
+use super::{Builtin, Result, Signature, Site, Value, row};
+use crate::ir::BinaryOp::{self, And, Or, Shl, Shr, Xor};
+use crate::ir::Scalar::*;
+use crate::ir::library::Function::*;
+use crate::ir::{Operand, UnaryOp};
+
+const UNARY: Signature = Signature::generic(INTEGERS, &[Same]);
+const BINARY: Signature = Signature::generic(INTEGERS, &[Same, Same]);
+const TERNARY: Signature = Signature::generic(INTEGERS, &[Same, Same, Same]);
+const MUL24: Signature = Signature::generic(&[I32, U32], &[Same, Same]);
+const MAD24: Signature = Signature::generic(&[I32, U32], &[Same, Same, Same]);
+const HALVES: Signature = Signature::generic(&[I32, U32, I16, U16, I8, U8], &[Same, Unsigned]);
+
+#[rustfmt::skip]
+pub const TABLE: &[Builtin] = &[
+    row("abs", UNARY, |site| site.each_to(unsigned(site.ty), abs)),
+    row("abs_diff", BINARY, |site| site.each_to(unsigned(site.ty), abs_diff)),
+    row("add_sat", BINARY, |site| site.library(AddSat)),
+    row("sub_sat", BINARY, |site| site.library(SubSat)),
+    row("mad_sat", TERNARY, |site| site.library(MadSat)),
+    row("mul_hi", BINARY, |site| site.library(MulHi)),
+    row("mad_hi", TERNARY, |site| site.each(mad_hi)),
+    row("clz", UNARY, |site| site.library(Clz)),
+    row("ctz", UNARY.since_version_2(), |site| site.library(Ctz)),
+    row("popcount", UNARY, |site| site.library(Popcount)),
+    row("hadd", BINARY, |site| average(site, And, BinaryOp::Add)),
+    row("rhadd", BINARY, |site| average(site, Or, BinaryOp::Sub)),
+    row("rotate", BINARY, |site| site.each(rotate)),
+    row("upsample", HALVES, upsample),
+    row("mul24", MUL24, |site| site.each(|s, [a, b, _]| s.bits().mul(a, b))),
+    row("mad24", MAD24, |site| site.each(|s, [a, b, c]| s.bits().mad(a, b, c))),
+];
+
+fn abs(s: &mut Scalars<'_>, [x, ..]: [Operand; 3]) -> Operand {
+    if !s.ty.is_signed() {
+        return x;
+    }
+    let negated = s.builder.unary(UnaryOp::Negate, s.ty, x);
+    s.max(x, negated)
+}
+
+fn abs_diff(s: &mut Scalars<'_>, [a, b, _]: [Operand; 3]) -> Operand {
+    let (high, low) = (s.max(a, b), s.min(a, b));
+    s.bits().sub(high, low)
+}
+
+fn mad_hi(s: &mut Scalars<'_>, [a, b, c]: [Operand; 3]) -> Operand {
+    let high = s.call(MulHi, &[a, b]);
+    s.bits().add(high, c)
+}
+
+/// `a + b` is both `2 * (a & b) + (a ^ b)` and `2 * (a | b) - (a ^ b)`, whose halves cannot overflow.
+fn average(site: &mut Site<'_>, shared: BinaryOp, correct: BinaryOp) -> Result<Value> {
+    site.each(|s, [a, b, _]| {
+        let (base, differing) = (s.binary(shared, a, b), s.binary(Xor, a, b));
+        let half = s.binary(Shr, differing, ONE);
+        s.bits().binary(correct, base, half)
+    })
+}
+
+fn rotate(s: &mut Scalars<'_>, [x, count, _]: [Operand; 3]) -> Operand {
+    let mut s = s.bits();
+    let rest = s.builder.unary(UnaryOp::Negate, s.ty, count);
+    let (high, low) = (s.binary(Shl, x, count), s.binary(Shr, x, rest));
+    s.binary(Or, high, low)
+}
+
+fn upsample(site: &mut Site<'_>) -> Result<Value> {
+    let wide = match site.ty {
+        I8 => I16,
+        U8 => U16,
+        I16 => I32,
+        U16 => U32,
+        I32 => I64,
+        _ => U64,
+    };
+    site.each_to(wide, |s, [high, low, _]| s.bits().join(wide, &[low, high]))
+}

@@ -1,0 +1,51 @@
+//! `printf`.
+
+use super::signature::Parameter::{Fixed, Pointer};
+use super::signature::Use;
+use super::{Builtin, Error, Result, Signature, Site, Value, row};
+use crate::frontend::call::Argument;
+use crate::ir::{Op, PrintArgument, Scalar, printf};
+
+const FORMAT_AND_VALUES: Signature = Signature {
+    variadic: true,
+    ..Signature::plain(&[Pointer(&Fixed(Scalar::I8), Use::Read)])
+};
+
+pub const TABLE: &[Builtin] = &[row("printf", FORMAT_AND_VALUES, print)];
+
+fn print(site: &mut Site<'_>) -> Result<Value> {
+    let format = literal(&site.call.arguments[0])?;
+    let mut arguments = Vec::new();
+    for (argument, is_string) in site.call.arguments[1..]
+        .iter()
+        .zip(printf::takes_strings(&format))
+    {
+        let ty = &argument.value.ty;
+        arguments.push(match ty.registers() {
+            _ if is_string && ty.pointee().is_some() => PrintArgument::Text(literal(argument)?),
+            Some((ty, _)) => PrintArgument::Numbers {
+                ty,
+                values: site.builder.operands(&argument.value),
+            },
+            None => {
+                return Err(Error::new(
+                    argument.span,
+                    format!("`printf` cannot print a `{ty}`"),
+                ));
+            }
+        });
+    }
+    site.builder.emit(Op::Print { format, arguments });
+    Ok(Value::integer(Scalar::I32, 0))
+}
+
+/// A string literal's text, up to its first zero.
+fn literal(argument: &Argument) -> Result<String> {
+    let text = argument
+        .string
+        .as_deref()
+        .and_then(|text| text.split('\0').next());
+    let feature = "`printf` of a string that is not a literal";
+    text.map(str::to_owned)
+        .ok_or_else(|| Error::unsupported(argument.span, feature))
+}

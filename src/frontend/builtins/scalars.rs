@@ -1,0 +1,185 @@
+//! Short ways to write arithmetic on one scalar type.
+
+use crate::frontend::builder::Builder;
+use crate::ir::library::Function;
+use crate::ir::{BinaryOp, Comparison, Op, Operand, Scalar, eval};
+
+pub const ZERO: Operand = Operand::Const(0);
+pub const ONE: Operand = Operand::Const(1);
+
+/// The signed integer type of the same size.
+pub fn signed(ty: Scalar) -> Scalar {
+    [Scalar::I8, Scalar::I16, Scalar::I32, Scalar::I64][ty.size().ilog2() as usize]
+}
+
+/// The unsigned integer type of the same size.
+pub fn unsigned(ty: Scalar) -> Scalar {
+    [Scalar::U8, Scalar::U16, Scalar::U32, Scalar::U64][ty.size().ilog2() as usize]
+}
+
+pub struct Scalars<'a> {
+    pub builder: &'a mut Builder,
+    pub ty: Scalar,
+}
+
+impl Scalars<'_> {
+    pub fn of(&mut self, ty: Scalar) -> Scalars<'_> {
+        Scalars {
+            builder: self.builder,
+            ty,
+        }
+    }
+
+    /// The same bits as unsigned integers, whose arithmetic may wrap without a fault.
+    pub fn bits(&mut self) -> Scalars<'_> {
+        self.of(unsigned(self.ty))
+    }
+
+    /// A constant of a float type.
+    pub fn real(&self, value: f64) -> Operand {
+        Operand::Const(eval::nearest(self.ty, value))
+    }
+
+    pub fn binary(&mut self, op: BinaryOp, left: Operand, right: Operand) -> Operand {
+        self.builder.binary(op, self.ty, left, right)
+    }
+
+    pub fn add(&mut self, left: Operand, right: Operand) -> Operand {
+        self.binary(BinaryOp::Add, left, right)
+    }
+
+    pub fn sub(&mut self, left: Operand, right: Operand) -> Operand {
+        self.binary(BinaryOp::Sub, left, right)
+    }
+
+    pub fn mul(&mut self, left: Operand, right: Operand) -> Operand {
+        self.binary(BinaryOp::Mul, left, right)
+    }
+
+    pub fn div(&mut self, left: Operand, right: Operand) -> Operand {
+        self.binary(BinaryOp::Div, left, right)
+    }
+
+    /// `a * b + c`, rounded twice.
+    pub fn mad(&mut self, a: Operand, b: Operand, c: Operand) -> Operand {
+        let product = self.mul(a, b);
+        self.add(product, c)
+    }
+
+    pub fn compare(&mut self, op: Comparison, left: Operand, right: Operand) -> Operand {
+        self.builder.compare(op, self.ty, left, right)
+    }
+
+    pub fn select(&mut self, condition: Operand, then: Operand, otherwise: Operand) -> Operand {
+        self.builder.select(self.ty, condition, then, otherwise)
+    }
+
+    pub fn cast_to(&mut self, to: Scalar, value: Operand) -> Operand {
+        self.builder.cast(self.ty, to, value)
+    }
+
+    /// Calls the library, or for constants works the result out now.
+    pub fn call(&mut self, function: Function, arguments: &[Operand]) -> Operand {
+        let ty = self.ty;
+        if let Some(bits) = constants(arguments)
+            && let Some(implementation) = function.implementation(ty)
+        {
+            return Operand::Const(implementation(bits));
+        }
+        let arguments = arguments.to_vec();
+        self.builder.compute(ty, |dst| Op::Call {
+            function,
+            ty,
+            dst,
+            arguments,
+        })
+    }
+
+    pub fn min(&mut self, a: Operand, b: Operand) -> Operand {
+        self.call(
+            if self.ty.is_float() {
+                Function::Fmin
+            } else {
+                Function::Min
+            },
+            &[a, b],
+        )
+    }
+
+    pub fn max(&mut self, a: Operand, b: Operand) -> Operand {
+        self.call(
+            if self.ty.is_float() {
+                Function::Fmax
+            } else {
+                Function::Max
+            },
+            &[a, b],
+        )
+    }
+
+    pub fn clamp(&mut self, value: Operand, low: Operand, high: Operand) -> Operand {
+        let raised = self.max(value, low);
+        self.min(raised, high)
+    }
+
+    /// The bits of `ones` where `mask` is set, and elsewhere those of `zeros`.
+    pub fn blend(&mut self, zeros: Operand, ones: Operand, mask: Operand) -> Operand {
+        let mut bits = self.bits();
+        let differing = bits.binary(BinaryOp::Xor, zeros, ones);
+        let flipped = bits.binary(BinaryOp::And, differing, mask);
+        bits.binary(BinaryOp::Xor, zeros, flipped)
+    }
+
+    pub fn copysign(&mut self, size: Operand, sign: Operand) -> Operand {
+        self.blend(size, sign, Operand::Const(eval::sign_bit(self.ty)))
+    }
+
+    /// Whether the top bit is set.
+    pub fn is_negative(&mut self, value: Operand) -> Operand {
+        self.of(signed(self.ty))
+            .compare(Comparison::Lt, value, ZERO)
+    }
+
+    /// Compares a float's absolute value with a constant.
+    pub fn compare_size(&mut self, op: Comparison, value: Operand, limit: f64) -> Operand {
+        let size = self.call(Function::Fabs, &[value]);
+        self.compare(op, size, self.real(limit))
+    }
+
+    /// Lays unsigned values side by side in one of type `wide`, the first in the lowest bits.
+    pub fn join(&mut self, wide: Scalar, parts: &[Operand]) -> Operand {
+        let (wide, step) = (unsigned(wide), Operand::Const(self.ty.bits().into()));
+        let parts: Vec<_> = parts
+            .iter()
+            .rev()
+            .map(|&part| self.cast_to(wide, part))
+            .collect();
+        self.of(wide).fold(&parts, |s, high, low| {
+            let raised = s.binary(BinaryOp::Shl, high, step);
+            s.binary(BinaryOp::Or, raised, low)
+        })
+    }
+
+    /// Combines the components of a vector from left to right.
+    pub fn fold(
+        &mut self,
+        values: &[Operand],
+        mut step: impl FnMut(&mut Self, Operand, Operand) -> Operand,
+    ) -> Operand {
+        let values = values.iter().copied();
+        values
+            .reduce(|left, right| step(self, left, right))
+            .unwrap_or(ZERO)
+    }
+}
+
+fn constants(operands: &[Operand]) -> Option<[u64; 3]> {
+    let mut all = [0; 3];
+    for (bits, operand) in all.iter_mut().zip(operands) {
+        let &Operand::Const(value) = operand else {
+            return None;
+        };
+        *bits = value;
+    }
+    Some(all)
+}

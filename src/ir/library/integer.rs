@@ -1,0 +1,46 @@
+//! The functions of integers.
+
+use super::{Function, Implementation};
+use crate::ir::Scalar;
+use crate::ir::eval::saturated;
+
+pub fn implementation(function: Function, ty: Scalar) -> Option<Implementation> {
+    match ty {
+        Scalar::I8 => of::<{ Scalar::I8 as usize }>(function),
+        Scalar::U8 => of::<{ Scalar::U8 as usize }>(function),
+        Scalar::I16 => of::<{ Scalar::I16 as usize }>(function),
+        Scalar::U16 => of::<{ Scalar::U16 as usize }>(function),
+        Scalar::I32 => of::<{ Scalar::I32 as usize }>(function),
+        Scalar::U32 => of::<{ Scalar::U32 as usize }>(function),
+        Scalar::I64 => of::<{ Scalar::I64 as usize }>(function),
+        Scalar::U64 => of::<{ Scalar::U64 as usize }>(function),
+        Scalar::F16 | Scalar::F32 | Scalar::F64 => None,
+    }
+}
+
+/// `T` indexes [`Scalar::ALL`], since a function pointer cannot capture its type.
+fn of<const T: usize>(function: Function) -> Option<Implementation> {
+    Some(match function {
+        Function::Min => |bits| exactly::<T>(bits, |[a, b, _]| a.min(b)),
+        Function::Max => |bits| exactly::<T>(bits, |[a, b, _]| a.max(b)),
+        Function::AddSat => |bits| exactly::<T>(bits, |[a, b, _]| a + b),
+        Function::SubSat => |bits| exactly::<T>(bits, |[a, b, _]| a - b),
+        Function::MadSat => {
+            |bits| exactly::<T>(bits, |[a, b, c]| a.saturating_mul(b).saturating_add(c))
+        }
+        Function::MulHi => |[a, b, _]| {
+            let ty = Scalar::ALL[T];
+            ty.truncate((ty.integer(a).wrapping_mul(ty.integer(b)) >> ty.bits()) as u64)
+        },
+        Function::Clz => |[a, ..]| (a.leading_zeros() + Scalar::ALL[T].bits() - 64).into(),
+        Function::Ctz => |[a, ..]| a.trailing_zeros().min(Scalar::ALL[T].bits()).into(),
+        Function::Popcount => |[a, ..]| a.count_ones().into(),
+        _ => return None,
+    })
+}
+
+/// Computes without overflow, then saturates.
+fn exactly<const T: usize>(bits: [u64; 3], compute: impl Fn([i128; 3]) -> i128) -> u64 {
+    let ty = Scalar::ALL[T];
+    saturated(ty, compute(bits.map(|bits| ty.integer(bits))))
+}
