@@ -1,0 +1,333 @@
+//! Buffers and sub-buffers.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
+
+use super::bytes::{ByteSet, Layout};
+use super::command::Mapping;
+use super::{Host, Refusal, Runtime, require};
+use crate::finding::{BufferLabel, BufferPart, ClError};
+use crate::sim::{MAX_MEMORY_BYTES, Memory};
+
+/// In bytes: the size of `long16`.
+pub const SUB_BUFFER_ALIGNMENT: usize = 128;
+
+/// What kernels and the host may do with a buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BufferFlags {
+    /// By kernels.
+    pub readable: bool,
+    pub writable: bool,
+    pub host: HostUse,
+}
+
+impl Default for BufferFlags {
+    fn default() -> Self {
+        BufferFlags {
+            readable: true,
+            writable: true,
+            host: HostUse::Any,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HostUse {
+    Any,
+    ReadOnly,
+    WriteOnly,
+    Nothing,
+}
+
+impl HostUse {
+    /// The flag that forbids the host to write, or else to read.
+    pub(super) fn forbidding(self, writes: bool) -> Option<&'static str> {
+        match (self, writes) {
+            (HostUse::ReadOnly, true) => Some("CL_MEM_HOST_READ_ONLY"),
+            (HostUse::WriteOnly, false) => Some("CL_MEM_HOST_WRITE_ONLY"),
+            (HostUse::Nothing, _) => Some("CL_MEM_HOST_NO_ACCESS"),
+            _ => None,
+        }
+    }
+}
+
+/// What a new buffer holds.
+pub enum Contents {
+    /// So many bytes, none of them written.
+    Unwritten(usize),
+    Bytes(Vec<u8>),
+    /// A copy of the host's memory (`CL_MEM_COPY_HOST_PTR`).
+    Copied(Range<usize>),
+    /// The host's memory, which is kept equal to the buffer (`CL_MEM_USE_HOST_PTR`).
+    Mirrored(Range<usize>),
+}
+
+/// A handle. The memory lives as long as a handle, a sub-buffer or a command needs it.
+#[derive(Clone)]
+pub struct Buffer(Arc<View>);
+
+struct View {
+    number: u64,
+    name: OnceLock<String>,
+    flags: BufferFlags,
+    /// Of the storage.
+    range: Range<usize>,
+    parent: Option<Buffer>,
+    storage: Arc<Mutex<Storage>>,
+}
+
+/// The memory that a buffer shares with its sub-buffers.
+#[derive(Default)]
+pub(super) struct Storage {
+    pub memory: Memory,
+    /// The address of the host's copy.
+    pub mirror: Option<usize>,
+    /// Uploaded bytes that no command has used.
+    pub unread: ByteSet,
+    /// A command has used the buffer since it was made.
+    pub used: bool,
+    /// Maps that have been enqueued, and whose unmap has not.
+    pub promised: Vec<Mapping>,
+    /// Maps that have run, and whose unmap has not.
+    pub mapped: Vec<Mapping>,
+}
+
+impl Buffer {
+    pub fn size(&self) -> usize {
+        self.0.range.len()
+    }
+
+    /// Where a sub-buffer starts in its parent.
+    pub fn offset(&self) -> usize {
+        self.0.range.start
+    }
+
+    pub fn flags(&self) -> BufferFlags {
+        self.0.flags
+    }
+
+    /// What it holds now, whatever commands are still to run.
+    pub fn contents(&self) -> Vec<u8> {
+        self.storage().memory.bytes()[self.range()].to_vec()
+    }
+
+    /// Maps that have not been unmapped.
+    pub fn map_count(&self) -> usize {
+        let maps = &self.storage().promised;
+        maps.iter()
+            .filter(|map| map.buffer == self.number())
+            .count()
+    }
+
+    /// Another handle, a sub-buffer or a command still needs it.
+    pub fn is_shared(&self) -> bool {
+        Arc::strong_count(&self.0) > 1
+    }
+
+    pub(super) fn number(&self) -> u64 {
+        self.0.number
+    }
+
+    /// The same for buffers that share their storage.
+    pub(super) fn storage_number(&self) -> u64 {
+        self.0.parent.as_ref().unwrap_or(self).number()
+    }
+
+    pub(super) fn range(&self) -> Range<usize> {
+        self.0.range.clone()
+    }
+
+    /// Moves a layout from the start of the buffer to the start of its storage.
+    pub(super) fn in_storage(&self, layout: Layout) -> Layout {
+        layout.starting_at(layout.start + self.offset())
+    }
+
+    pub(super) fn storage(&self) -> MutexGuard<'_, Storage> {
+        let storage = self.0.storage.lock();
+        storage.unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn label(&self) -> BufferLabel {
+        BufferLabel {
+            number: self.0.number,
+            name: self.0.name.get().cloned(),
+            bytes: self.size() as u64,
+        }
+    }
+
+    /// Names some bytes of the storage.
+    pub(super) fn part(&self, bytes: Range<usize>) -> BufferPart {
+        let own = |offset: usize| (offset - self.offset()) as u64;
+        BufferPart {
+            buffer: self.label(),
+            bytes: own(bytes.start)..own(bytes.end),
+        }
+    }
+}
+
+/// The buffers that are alive, by number.
+#[derive(Default)]
+pub(super) struct Buffers {
+    made: u64,
+    alive: BTreeMap<u64, Weak<View>>,
+    /// Dead entries are swept out when there are so many entries.
+    sweep_at: usize,
+}
+
+impl Buffers {
+    fn add(&mut self, view: impl FnOnce(u64) -> View) -> Buffer {
+        if self.alive.len() >= self.sweep_at {
+            self.alive.retain(|_, view| view.strong_count() > 0);
+            self.sweep_at = self.alive.len() * 2 + 16;
+        }
+        self.made += 1;
+        let view = Arc::new(view(self.made));
+        self.alive.insert(self.made, Arc::downgrade(&view));
+        Buffer(view)
+    }
+
+    pub fn name_of(&self, number: u64) -> Option<String> {
+        self.alive.get(&number)?.upgrade()?.name.get().cloned()
+    }
+
+    /// A few of the latest buffers that kernels may read, and that hold nothing.
+    pub fn never_written(&self) -> Vec<BufferLabel> {
+        const CONSIDERED: usize = 16;
+        let latest = self.alive.values().rev().take(CONSIDERED);
+        let latest = latest.filter_map(Weak::upgrade).map(Buffer);
+        let is_empty = |buffer: &Buffer| {
+            let storage = buffer.storage();
+            buffer.flags().readable && !storage.used && !storage.memory.is_written(0..1)
+        };
+        let mut labels: Vec<_> = latest.filter(is_empty).map(|b| b.label()).collect();
+        labels.reverse();
+        labels
+    }
+}
+
+impl<H: Host> Runtime<H> {
+    /// A buffer without a name takes that of the first parameter that it is bound to.
+    pub fn create_buffer(
+        &mut self,
+        name: Option<&str>,
+        flags: BufferFlags,
+        contents: Contents,
+    ) -> Result<Buffer, ClError> {
+        let storage = self.new_storage(contents);
+        let storage = storage.map_err(|refusal| self.refuse("clCreateBuffer", refusal))?;
+        Ok(self.buffers.add(|number| View {
+            number,
+            name: name.map_or_else(OnceLock::new, |name| name.to_owned().into()),
+            flags,
+            range: 0..storage.memory.bytes().len(),
+            parent: None,
+            storage: Arc::new(Mutex::new(storage)),
+        }))
+    }
+
+    fn new_storage(&mut self, contents: Contents) -> Result<Storage, Refusal> {
+        let (size, mirror) = match &contents {
+            Contents::Unwritten(size) => (*size, None),
+            Contents::Bytes(bytes) => (bytes.len(), None),
+            Contents::Copied(span) => (span.len(), None),
+            Contents::Mirrored(span) => (span.len(), Some(span.start)),
+        };
+        require(
+            (1..=MAX_MEMORY_BYTES).contains(&(size as u64)),
+            ClError::InvalidBufferSize,
+            "the size must be from 1 to CL_DEVICE_MAX_MEM_ALLOC_SIZE",
+            &[("size", &size), ("the limit", &MAX_MEMORY_BYTES)],
+        )?;
+        let memory = match contents {
+            Contents::Unwritten(size) => Memory::unwritten(size),
+            Contents::Bytes(bytes) => Memory::from_bytes(bytes),
+            Contents::Copied(span) | Contents::Mirrored(span) => {
+                self.device_reads_host(span.clone(), None);
+                let rule = "`host_ptr` must point to at least `size` bytes";
+                let gone = || Refusal::new(ClError::InvalidHostPtr, rule).with("size", size);
+                Memory::from_bytes(self.host.read(span, <[u8]>::to_vec).ok_or_else(gone)?)
+            }
+        };
+        Ok(Storage {
+            memory,
+            mirror,
+            ..Storage::default()
+        })
+    }
+
+    pub fn create_sub_buffer(
+        &mut self,
+        parent: &Buffer,
+        flags: BufferFlags,
+        origin: usize,
+        size: usize,
+    ) -> Result<Buffer, ClError> {
+        check_sub_buffer(parent, flags, origin, size)
+            .map_err(|refusal| self.refuse("clCreateSubBuffer", refusal))?;
+        Ok(self.buffers.add(|number| View {
+            number,
+            name: OnceLock::new(),
+            flags,
+            range: origin..origin + size,
+            parent: Some(parent.clone()),
+            storage: parent.0.storage.clone(),
+        }))
+    }
+
+    /// Names a buffer after a parameter, unless it has a name.
+    pub(super) fn name_buffer(&mut self, buffer: &Buffer, name: &str) {
+        if buffer.0.name.get().is_none() && buffer.0.name.set(name.to_owned()).is_ok() {
+            self.rename_in_findings(&buffer.label());
+        }
+    }
+}
+
+fn check_sub_buffer(
+    parent: &Buffer,
+    flags: BufferFlags,
+    origin: usize,
+    size: usize,
+) -> Result<(), Refusal> {
+    let rule = "a sub-buffer cannot be made of another sub-buffer";
+    require(
+        parent.0.parent.is_none(),
+        ClError::InvalidMemObject,
+        rule,
+        &[],
+    )?;
+    let allowed = parent.flags();
+    let host_may = |flags: BufferFlags, writes| flags.host.forbidding(writes).is_none();
+    let rights = |f: BufferFlags| {
+        [
+            f.readable,
+            f.writable,
+            host_may(f, false),
+            host_may(f, true),
+        ]
+    };
+    let fewer = std::iter::zip(rights(flags), rights(allowed)).all(|(asked, had)| had || !asked);
+    let rule = "a sub-buffer's flags cannot allow what its parent's forbid";
+    require(fewer, ClError::InvalidValue, rule, &[])?;
+    let rule = "a sub-buffer cannot be empty";
+    require(size > 0, ClError::InvalidBufferSize, rule, &[])?;
+    require(
+        origin.saturating_add(size) <= parent.size(),
+        ClError::InvalidValue,
+        "a sub-buffer must lie inside its parent",
+        &[
+            ("origin", &origin),
+            ("size", &size),
+            ("the parent's size", &parent.size()),
+        ],
+    )?;
+    require(
+        origin.is_multiple_of(SUB_BUFFER_ALIGNMENT),
+        ClError::MisalignedSubBufferOffset,
+        "a sub-buffer must start at a multiple of the device's base address alignment",
+        &[
+            ("origin", &origin),
+            ("the alignment in bytes", &SUB_BUFFER_ALIGNMENT),
+        ],
+    )
+}

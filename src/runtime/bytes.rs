@@ -1,0 +1,161 @@
+//! Sets of bytes: the rows of a transfer, and ranges that are added and taken away.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+/// A box of bytes in a buffer, or in the host's memory. A plain range is one row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Layout {
+    /// An offset into a buffer, or an address.
+    pub start: usize,
+    /// Bytes in a row, rows in a slice, and slices.
+    pub region: [usize; 3],
+    /// From one row to the next, and from one slice to the next. Rows must not overlap.
+    pub pitches: [usize; 2],
+}
+
+impl From<Range<usize>> for Layout {
+    fn from(range: Range<usize>) -> Layout {
+        Layout::row(range.start, range.len())
+    }
+}
+
+impl Layout {
+    pub fn row(start: usize, len: usize) -> Layout {
+        Layout {
+            start,
+            region: [len, 1, 1],
+            pitches: [len; 2],
+        }
+    }
+
+    /// From the first byte to the last; the end saturates.
+    pub(super) fn span(&self) -> Range<usize> {
+        let [width, rows, slices] = self.region;
+        let last = |count: usize, pitch: usize| count.saturating_sub(1).saturating_mul(pitch);
+        let parts = [
+            width,
+            last(rows, self.pitches[0]),
+            last(slices, self.pitches[1]),
+        ];
+        self.start..parts.into_iter().fold(self.start, usize::saturating_add)
+    }
+
+    pub(super) fn byte_count(&self) -> usize {
+        self.region.into_iter().fold(1, usize::saturating_mul)
+    }
+
+    pub(super) fn is_one_row(&self) -> bool {
+        self.region[1..] == [1, 1]
+    }
+
+    /// In ascending order.
+    pub(super) fn rows(self) -> impl Iterator<Item = Range<usize>> {
+        let [width, rows, slices] = self.region;
+        let starts = (0..slices).flat_map(move |slice| {
+            (0..rows).map(move |row| self.start + row * self.pitches[0] + slice * self.pitches[1])
+        });
+        starts.map(move |start| start..start + width)
+    }
+
+    /// The same region with no gaps between its rows.
+    pub(super) fn packed(self) -> Layout {
+        let pitches = [self.region[0], self.region[0] * self.region[1]];
+        Layout { pitches, ..self }
+    }
+
+    pub(super) fn starting_at(self, start: usize) -> Layout {
+        Layout { start, ..self }
+    }
+}
+
+pub(super) fn overlap(a: &Range<usize>, b: &Range<usize>) -> Option<Range<usize>> {
+    Some(a.start.max(b.start)..a.end.min(b.end)).filter(|both| !both.is_empty())
+}
+
+/// The first bytes that two ascending lists of ranges share.
+pub(super) fn first_overlap(
+    a: impl IntoIterator<Item = Range<usize>>,
+    b: impl IntoIterator<Item = Range<usize>>,
+) -> Option<Range<usize>> {
+    let (mut a, mut b) = (a.into_iter().peekable(), b.into_iter().peekable());
+    loop {
+        let (left, right) = (a.peek()?, b.peek()?);
+        match overlap(left, right) {
+            Some(both) => return Some(both),
+            None if left.end < right.end => a.next(),
+            None => b.next(),
+        };
+    }
+}
+
+pub(super) fn first_difference(a: &[u8], b: &[u8]) -> Option<usize> {
+    if a == b {
+        return None;
+    }
+    a.iter().zip(b).position(|(a, b)| a != b)
+}
+
+/// Disjoint ranges, each stored as its end under its start.
+#[derive(Debug, Default)]
+pub(super) struct ByteSet(BTreeMap<usize, usize>);
+
+impl ByteSet {
+    /// The members that overlap a range, from the last to the first.
+    fn around(&self, range: &Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        let before_end = self.0.range(..range.end).rev();
+        let members = before_end.map(|(&start, &end)| start..end);
+        members.take_while(|member| overlap(member, range).is_some())
+    }
+
+    /// Some bytes of the range that are in the set.
+    pub fn within(&self, range: &Range<usize>) -> Option<Range<usize>> {
+        overlap(&self.around(range).next()?, range)
+    }
+
+    pub fn insert(&mut self, range: Range<usize>) {
+        if !range.is_empty() {
+            self.remove(&range);
+            self.0.insert(range.start, range.end);
+        }
+    }
+
+    pub fn remove(&mut self, range: &Range<usize>) {
+        for member in self.around(range).collect::<Vec<_>>() {
+            self.0.remove(&member.start);
+            let rests = [member.start..range.start, range.end..member.end];
+            let rests = rests.into_iter().filter(|rest| !rest.is_empty());
+            self.0.extend(rests.map(|rest| (rest.start, rest.end)));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn removing_the_middle_leaves_both_ends() {
+        let mut set = ByteSet::default();
+        set.insert(0..10);
+        set.remove(&(3..6));
+        assert_eq!(set.within(&(3..6)), None);
+        assert_eq!(set.within(&(2..4)), Some(2..3));
+        assert_eq!(set.within(&(5..20)), Some(6..10));
+    }
+
+    #[test]
+    fn neighbouring_columns_do_not_overlap() {
+        let column = |start| Layout {
+            start,
+            region: [4, 3, 1],
+            pitches: [8, 24],
+        };
+        assert_eq!(column(4).span(), 4..24);
+        assert_eq!(first_overlap(column(0).rows(), column(4).rows()), None);
+        assert_eq!(
+            first_overlap(column(0).rows(), column(6).rows()),
+            Some(8..10)
+        );
+    }
+}

@@ -1,0 +1,255 @@
+//! What can be enqueued, and the rules that are checked when it is.
+
+use std::ops::Range;
+
+use super::bytes::{Layout, first_overlap, overlap};
+use super::{Buffer, Launch, Refusal, require};
+use crate::finding::{ClError, CommandKind};
+
+#[derive(Clone)]
+pub enum Command {
+    Launch(Launch),
+    /// From the host to the buffer.
+    Write(Transfer),
+    /// From the buffer to the host.
+    Read(Transfer),
+    /// Both layouts have the same region.
+    Copy {
+        from: Buffer,
+        from_bytes: Layout,
+        to: Buffer,
+        to_bytes: Layout,
+    },
+    Fill {
+        buffer: Buffer,
+        bytes: Range<usize>,
+        pattern: Vec<u8>,
+    },
+    /// Lends the host one row of the buffer, in host memory that the caller provides.
+    Map(Transfer, MapAccess),
+    /// Ends the latest map of the buffer at this address.
+    Unmap {
+        buffer: Buffer,
+        address: usize,
+    },
+    /// With an empty wait list, it waits for all that is before it in its queue.
+    Marker,
+    /// A marker that also holds back all that follows it in its queue.
+    Barrier,
+}
+
+/// Bytes of a buffer, and as many of the host's. Both layouts have the same region.
+#[derive(Clone)]
+pub struct Transfer {
+    pub buffer: Buffer,
+    pub bytes: Layout,
+    pub host: Layout,
+}
+
+impl Transfer {
+    /// Between the host's `span` and as many bytes of the buffer from `offset` on.
+    pub fn new(buffer: &Buffer, offset: usize, span: Range<usize>) -> Transfer {
+        Transfer {
+            buffer: buffer.clone(),
+            bytes: Layout::row(offset, span.len()),
+            host: span.into(),
+        }
+    }
+
+    /// Its bytes, counted from the start of the buffer's storage.
+    pub(super) fn stored(&self) -> Layout {
+        self.buffer.in_storage(self.bytes)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MapAccess {
+    Read,
+    Write,
+    ReadWrite,
+}
+
+/// A map that has not ended.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Mapping {
+    /// By number.
+    pub buffer: u64,
+    /// Of the storage: the bytes that are mapped, and those of the whole buffer.
+    pub bytes: Range<usize>,
+    pub object: Range<usize>,
+    pub address: usize,
+    pub writes: bool,
+    /// The device has used the buffer in spite of it.
+    pub disturbed: bool,
+}
+
+impl Mapping {
+    pub fn new(transfer: &Transfer, access: MapAccess) -> Mapping {
+        Mapping {
+            buffer: transfer.buffer.number(),
+            bytes: transfer.stored().span(),
+            object: transfer.buffer.range(),
+            address: transfer.host.start,
+            writes: access != MapAccess::Read,
+            disturbed: false,
+        }
+    }
+
+    pub fn is_of(&self, buffer: &Buffer, address: usize) -> bool {
+        self.buffer == buffer.number() && self.address == address
+    }
+
+    pub fn host_span(&self) -> Range<usize> {
+        self.address..self.address + self.bytes.len()
+    }
+}
+
+impl Command {
+    /// The OpenCL function that enqueues it.
+    pub(super) fn call(&self) -> &'static str {
+        match self {
+            Self::Launch(_) => "clEnqueueNDRangeKernel",
+            Self::Write(transfer) if transfer.bytes.is_one_row() => "clEnqueueWriteBuffer",
+            Self::Write(_) => "clEnqueueWriteBufferRect",
+            Self::Read(transfer) if transfer.bytes.is_one_row() => "clEnqueueReadBuffer",
+            Self::Read(_) => "clEnqueueReadBufferRect",
+            Self::Copy { to_bytes, .. } if to_bytes.is_one_row() => "clEnqueueCopyBuffer",
+            Self::Copy { .. } => "clEnqueueCopyBufferRect",
+            Self::Fill { .. } => "clEnqueueFillBuffer",
+            Self::Map(..) => "clEnqueueMapBuffer",
+            Self::Unmap { .. } => "clEnqueueUnmapMemObject",
+            Self::Marker => "clEnqueueMarkerWithWaitList",
+            Self::Barrier => "clEnqueueBarrierWithWaitList",
+        }
+    }
+
+    pub(super) fn kind(&self) -> CommandKind {
+        match self {
+            Self::Launch(launch) => CommandKind::Launch(launch.ir().name.clone()),
+            Self::Write(transfer) => CommandKind::Write(transfer.buffer.label()),
+            Self::Read(transfer) => CommandKind::Read(transfer.buffer.label()),
+            Self::Copy { from, to, .. } => CommandKind::Copy {
+                from: from.label(),
+                to: to.label(),
+            },
+            Self::Fill { buffer, .. } => CommandKind::Fill(buffer.label()),
+            Self::Map(transfer, _) => CommandKind::Map(transfer.buffer.label()),
+            Self::Unmap { buffer, .. } => CommandKind::Unmap(buffer.label()),
+            Self::Marker => CommandKind::Marker,
+            Self::Barrier => CommandKind::Barrier,
+        }
+    }
+
+    /// The buffer whose flag forbids the host this command, the flag, and whether it is a write.
+    pub(super) fn forbidden(&self) -> Option<(&Buffer, &'static str, bool)> {
+        let (transfer, uses): (_, &[bool]) = match self {
+            Self::Read(transfer) | Self::Map(transfer, MapAccess::Read) => (transfer, &[false]),
+            Self::Write(transfer) | Self::Map(transfer, MapAccess::Write) => (transfer, &[true]),
+            Self::Map(transfer, MapAccess::ReadWrite) => (transfer, &[false, true]),
+            _ => return None,
+        };
+        let buffer = &transfer.buffer;
+        let flag = |&writes| Some((buffer, buffer.flags().host.forbidding(writes)?, writes));
+        uses.iter().find_map(flag)
+    }
+
+    /// The rules of all commands but a launch's sizes.
+    pub(super) fn check(&self) -> Result<(), Refusal> {
+        match self {
+            Self::Launch(launch) => launch.check_arguments(),
+            Self::Write(transfer) | Self::Read(transfer) => {
+                check_inside(&transfer.buffer, transfer.bytes)
+            }
+            Self::Copy {
+                from,
+                from_bytes,
+                to,
+                to_bytes,
+            } => {
+                check_inside(from, *from_bytes)?;
+                check_inside(to, *to_bytes)?;
+                let rows = [from.in_storage(*from_bytes), to.in_storage(*to_bytes)];
+                let apart = from.storage_number() != to.storage_number()
+                    || first_overlap(rows[0].rows(), rows[1].rows()).is_none();
+                let rule = "the source and the destination of a copy must not overlap";
+                let (source, destination) = (&from_bytes.start, &to_bytes.start);
+                let size = to_bytes.byte_count();
+                require(
+                    apart,
+                    ClError::MemCopyOverlap,
+                    rule,
+                    &[
+                        ("src_offset", source),
+                        ("dst_offset", destination),
+                        ("size", &size),
+                    ],
+                )
+            }
+            Self::Fill {
+                buffer,
+                bytes,
+                pattern,
+            } => check_fill(buffer, bytes, pattern.len()),
+            Self::Map(transfer, access) => check_map(transfer, *access),
+            Self::Unmap { buffer, address } => {
+                let maps = &buffer.storage().promised;
+                let rule = "the pointer must come from a map of this buffer that has not ended";
+                let is_mapped = maps.iter().any(|map| map.is_of(buffer, *address));
+                require(is_mapped, ClError::InvalidValue, rule, &[])
+            }
+            Self::Marker | Self::Barrier => Ok(()),
+        }
+    }
+}
+
+fn check_inside(buffer: &Buffer, bytes: Layout) -> Result<(), Refusal> {
+    let span = bytes.span();
+    if span.end <= buffer.size() {
+        return Ok(());
+    }
+    let rule = "the offset and the size, both in bytes, must lie inside the buffer";
+    let size = if bytes.is_one_row() {
+        bytes.region[0]
+    } else {
+        span.len()
+    };
+    let name = buffer.label().name;
+    let whose = name.map_or("the buffer's size".into(), |name| {
+        format!("the size of `{name}`")
+    });
+    let refusal = Refusal::new(ClError::InvalidValue, rule).with("offset", span.start);
+    Err(refusal.with("size", size).with(&whose, buffer.size()))
+}
+
+fn check_fill(buffer: &Buffer, bytes: &Range<usize>, pattern: usize) -> Result<(), Refusal> {
+    require(
+        pattern > 0 && bytes.start.is_multiple_of(pattern) && bytes.len().is_multiple_of(pattern),
+        ClError::InvalidValue,
+        "the offset and the size must be multiples of the pattern's size",
+        &[
+            ("offset", &bytes.start),
+            ("size", &bytes.len()),
+            ("pattern_size", &pattern),
+        ],
+    )?;
+    check_inside(buffer, bytes.clone().into())
+}
+
+fn check_map(transfer: &Transfer, access: MapAccess) -> Result<(), Refusal> {
+    let rule = "a map cannot be empty";
+    require(
+        transfer.bytes.byte_count() > 0,
+        ClError::InvalidValue,
+        rule,
+        &[],
+    )?;
+    check_inside(&transfer.buffer, transfer.bytes)?;
+    let bytes = transfer.stored().span();
+    let clashes = |map: &Mapping| map.writes && overlap(&map.bytes, &bytes).is_some();
+    require(
+        access == MapAccess::Read || !transfer.buffer.storage().promised.iter().any(clashes),
+        ClError::InvalidOperation,
+        "regions that are mapped for writing must not overlap",
+        &[("offset", &transfer.bytes.start), ("size", &bytes.len())],
+    )
+}

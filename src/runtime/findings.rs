@@ -1,0 +1,131 @@
+//! One finding for each cause, however many launches and calls repeat it.
+
+use std::hash::{Hash, Hasher};
+use std::mem::discriminant;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Host, Runtime};
+use crate::finding::{
+    BufferLabel, CommandKind, CommandLabel, Detail, Finding, HostFault, WaitCause,
+};
+
+#[derive(Default)]
+pub(super) struct Findings {
+    all: Vec<Finding>,
+    by_cause: FxHashMap<u64, usize>,
+    /// Buffers, by number, that findings mention and that have no name yet.
+    nameless: FxHashSet<u64>,
+}
+
+impl Findings {
+    pub fn all(&self) -> &[Finding] {
+        &self.all
+    }
+}
+
+impl Finding {
+    /// The same for findings that one change would mend. It leaves out the file's name and the
+    /// buffers' numbers, since a program may build one text and make its buffers many times.
+    pub fn cause(&self) -> u64 {
+        let mut hasher = std::hash::DefaultHasher::new();
+        let state = &mut hasher;
+        (self.code(), &self.kernel).hash(state);
+        if let Some(place) = &self.location {
+            (place.line, &place.text, &place.highlight).hash(state);
+        }
+        match &self.detail {
+            Detail::CompileError(error) => error.message.hash(state),
+            Detail::Unsupported { feature } => feature.hash(state),
+            Detail::LimitExceeded(limit) => limit.what.hash(state),
+            Detail::Host(fault) => hash_host_fault(fault, state),
+            Detail::Race(race) => {
+                let places = race.accesses.each_ref().map(|access| &access.location);
+                let mut places = places.map(|place| (place.line, place.highlight.start));
+                places.sort_unstable();
+                places.hash(state);
+            }
+            other => discriminant(other).hash(state),
+        }
+        hasher.finish()
+    }
+}
+
+fn hash_host_fault(fault: &HostFault, state: &mut impl Hasher) {
+    match fault {
+        HostFault::InvalidLaunch(launch) => discriminant(&launch.rule).hash(state),
+        HostFault::InvalidCall(call) => (&call.call, call.error, &call.rule).hash(state),
+        HostFault::MissingWait(wait) => {
+            (discriminant(&wait.cause), &wait.part.buffer.name).hash(state);
+            hash_command(&wait.command, state);
+            if let WaitCause::Unordered { earlier, .. } = &wait.cause {
+                hash_command(earlier, state);
+            }
+        }
+        HostFault::OverwrittenUpload(upload) => upload.part.buffer.name.hash(state),
+        HostFault::HostAccess(access) => {
+            (discriminant(&access.rule), &access.buffer.name).hash(state);
+            hash_command(&access.command, state);
+        }
+        HostFault::LongRunning(_) => {}
+    }
+}
+
+fn hash_command(command: &CommandLabel, state: &mut impl Hasher) {
+    discriminant(&command.kind).hash(state);
+    if let CommandKind::Launch(kernel) = &command.kind {
+        kernel.hash(state);
+    }
+}
+
+impl<H: Host> Runtime<H> {
+    /// Records a finding, or adds to the count of the one with the same cause.
+    pub fn report(&mut self, mut finding: Finding) {
+        if let Detail::Host(fault) = &mut finding.detail {
+            for buffer in fault.buffers_mut() {
+                buffer.name = buffer.name.take().or(self.buffers.name_of(buffer.number));
+                if buffer.name.is_none() {
+                    self.findings.nameless.insert(buffer.number);
+                }
+            }
+        }
+        let Findings { all, by_cause, .. } = &mut self.findings;
+        let index = *by_cause.entry(finding.cause()).or_insert(all.len());
+        match all.get_mut(index) {
+            Some(known) => {
+                known.count = known.count.saturating_add(finding.count);
+                self.host.counted(index, known.count);
+            }
+            None => {
+                self.host.found(index, &finding);
+                all.push(finding);
+            }
+        }
+    }
+
+    pub(super) fn report_fault(&mut self, fault: HostFault) {
+        self.report(Finding::new(Detail::Host(Box::new(fault)), None));
+    }
+
+    /// Gives a buffer's new name to the findings that mention it.
+    pub(super) fn rename_in_findings(&mut self, named: &BufferLabel) {
+        if !self.findings.nameless.remove(&named.number) {
+            return;
+        }
+        for (index, finding) in self.findings.all.iter_mut().enumerate() {
+            let Detail::Host(fault) = &mut finding.detail else {
+                continue;
+            };
+            let mut mentions = fault.buffers_mut();
+            mentions.retain(|buffer| buffer.number == named.number);
+            if !mentions.is_empty() {
+                mentions.into_iter().for_each(|old| old.clone_from(named));
+                self.findings
+                    .by_cause
+                    .entry(finding.cause())
+                    .or_insert(index);
+                self.host.found(index, finding);
+            }
+        }
+    }
+}

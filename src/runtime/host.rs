@@ -1,0 +1,56 @@
+//! What the runtime needs of the program that uses it.
+
+use std::ops::Range;
+
+use super::Event;
+use crate::finding::Finding;
+use crate::sim::{self, Memory, NdRange, Outcome};
+
+/// The host program's memory, named by addresses, and its ear for what happens.
+pub trait Host {
+    /// Reads the host's memory, past any guard. `None` when the memory is gone.
+    fn read<T>(&mut self, span: Range<usize>, reader: impl FnOnce(&[u8]) -> T) -> Option<T>;
+
+    /// Writes the host's memory, past any guard. `None` when the memory is gone.
+    fn write(&mut self, span: Range<usize>, writer: impl FnOnce(&mut [u8])) -> Option<()>;
+
+    /// The name of the array at an address.
+    fn name_at(&self, _address: usize) -> Option<String> {
+        None
+    }
+
+    /// Until [`Host::unguard`], a use of `span` should lead to [`super::Runtime::host_touched`].
+    fn guard(&mut self, _event: Event, _span: Range<usize>) {}
+
+    /// Gives an address that was touched, if the runtime has not been told yet.
+    fn unguard(&mut self, _event: Event) -> Option<usize> {
+        None
+    }
+
+    fn simulate(&mut self, launch: &sim::Launch<'_>, memories: &mut [&mut Memory]) -> Outcome {
+        sim::run(launch, memories)
+    }
+
+    fn command_starts(&mut self, _event: Event) {}
+
+    fn command_ends(&mut self, _event: Event) {}
+
+    /// Called after the launch's findings have been given to [`Host::found`].
+    fn launched(&mut self, record: LaunchRecord);
+
+    /// The finding at this index of [`super::Runtime::findings`] is new, or says something new.
+    fn found(&mut self, _index: usize, _finding: &Finding) {}
+
+    /// The finding at this index has struck again, and now has this count.
+    fn counted(&mut self, _index: usize, _count: u64) {}
+}
+
+/// A launch that ran.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LaunchRecord {
+    pub event: Event,
+    pub kernel: String,
+    /// With the local size that the runtime chose, if the host gave none.
+    pub range: NdRange,
+    pub outcome: Outcome,
+}

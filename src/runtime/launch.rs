@@ -1,0 +1,403 @@
+//! Kernel arguments, and running a launch on the simulator.
+
+use std::ops::Range;
+
+use super::ordering::Touch;
+use super::queue::Pending;
+use super::sizes::Limits;
+use super::{Buffer, Host, LaunchRecord, Program, Refusal, Runtime};
+use crate::finding::{
+    ClError, Detail, Finding, HostFault, InvalidLaunch, LaunchRule, NoProgress, Stall,
+};
+use crate::ir::{self, Passing, Space};
+use crate::sim::{self, Ending, Memory, NdRange, Outcome};
+
+#[derive(Clone, Default)]
+pub enum Argument {
+    #[default]
+    Unset,
+    /// The bytes of a scalar, a vector or a struct.
+    Value(Vec<u8>),
+    Buffer(Buffer),
+    /// A buffer that the host released after it had set the argument.
+    Released,
+    /// A null pointer.
+    Null,
+    /// So many bytes of local memory.
+    Local(u64),
+}
+
+#[derive(Clone)]
+pub struct Launch {
+    pub program: Program,
+    /// Indexes the program's kernels.
+    pub kernel: usize,
+    /// One for each parameter.
+    pub arguments: Vec<Argument>,
+    pub global: Vec<u64>,
+    /// Without one, the runtime takes the kernel's required size, or chooses.
+    pub local: Option<Vec<u64>>,
+    /// Empty for none.
+    pub offset: Vec<u64>,
+}
+
+impl Program {
+    /// The rules of `clSetKernelArg`.
+    pub fn check_argument(
+        &self,
+        kernel: usize,
+        index: usize,
+        argument: &Argument,
+    ) -> Result<(), Refusal> {
+        let parameter = self.parameter(kernel, index)?;
+        let (error, rule) = match (parameter.space(), argument) {
+            (_, Argument::Unset)
+            | (Some(Space::Local), Argument::Local(1..))
+            | (
+                Some(Space::Global | Space::Constant),
+                Argument::Buffer(_) | Argument::Null | Argument::Released,
+            ) => return Ok(()),
+            (None, Argument::Value(bytes)) if bytes.len() as u64 == parameter.ty.size() => {
+                return Ok(());
+            }
+            (None, Argument::Value(bytes)) => {
+                return Err(self.wrong_size(parameter, bytes.len(), parameter.ty.size()));
+            }
+            (None, _) => (
+                ClError::InvalidArgValue,
+                "a parameter that is no pointer needs a value",
+            ),
+            (Some(Space::Local), Argument::Local(0)) => (
+                ClError::InvalidArgSize,
+                "a `local` pointer needs a size in bytes that is not zero",
+            ),
+            (Some(Space::Local), _) => (
+                ClError::InvalidArgValue,
+                "a `local` pointer takes a size in bytes, and NULL for its value",
+            ),
+            (Some(_), _) => (
+                ClError::InvalidMemObject,
+                "a `global` or `constant` pointer takes a buffer that has not been released",
+            ),
+        };
+        Err(Refusal::new(error, rule).at(self.ir().sources.excerpt(parameter.span)))
+    }
+
+    pub fn parameter(&self, kernel: usize, index: usize) -> Result<&ir::Parameter, Refusal> {
+        let kernel = &self.ir().kernels[kernel];
+        kernel.parameters.get(index).ok_or_else(|| {
+            let rule = "the index must be that of a parameter, counted from 0";
+            let refusal = Refusal::new(ClError::InvalidArgIndex, rule).with("arg_index", index);
+            let refusal = refusal.with("the number of parameters", kernel.parameters.len());
+            refusal.at(self.ir().sources.excerpt(kernel.span))
+        })
+    }
+
+    pub fn wrong_size(&self, parameter: &ir::Parameter, given: usize, wanted: u64) -> Refusal {
+        let (rule, ty) = match parameter.space() {
+            Some(_) => (
+                "a buffer is passed as its handle, whatever its own size",
+                "cl_mem",
+            ),
+            None => (
+                "the size must be that of the parameter's type",
+                &*parameter.type_name,
+            ),
+        };
+        let refusal = Refusal::new(ClError::InvalidArgSize, rule).with("arg_size", given);
+        let refusal = refusal.with(&format!("sizeof({ty})"), wanted);
+        refusal.at(self.ir().sources.excerpt(parameter.span))
+    }
+}
+
+impl ir::Parameter {
+    /// The address space that it points into, if it is a pointer.
+    pub fn space(&self) -> Option<Space> {
+        match self.passing {
+            Passing::Pointer { space, .. } => Some(space),
+            _ => None,
+        }
+    }
+}
+
+impl Launch {
+    pub(super) fn ir(&self) -> &ir::Kernel {
+        &self.program.ir().kernels[self.kernel]
+    }
+
+    pub(super) fn buffer(&self, index: usize) -> Option<&Buffer> {
+        match self.arguments.get(index)? {
+            Argument::Buffer(buffer) => Some(buffer),
+            _ => None,
+        }
+    }
+
+    /// Each buffer argument, with its index.
+    fn buffers(&self) -> impl Iterator<Item = (usize, &Buffer)> {
+        (0..self.arguments.len()).filter_map(|index| Some((index, self.buffer(index)?)))
+    }
+
+    pub(super) fn check_arguments(&self) -> Result<(), Refusal> {
+        let mut arguments = self.arguments.iter().enumerate();
+        arguments
+            .try_for_each(|(index, given)| self.program.check_argument(self.kernel, index, given))
+    }
+
+    pub(super) fn claims(&self) -> Vec<Touch> {
+        let claim = |(index, buffer): (usize, &Buffer)| {
+            let is_read_only = matches!(
+                self.ir().parameters[index].passing,
+                Passing::Pointer { is_const: true, .. }
+                    | Passing::Pointer {
+                        space: Space::Constant,
+                        ..
+                    }
+            );
+            let writes = buffer.flags().writable && !is_read_only;
+            Touch::new(buffer, (0..buffer.size()).into(), writes)
+        };
+        self.buffers().map(claim).collect()
+    }
+
+    fn missing_argument(&self) -> Option<LaunchRule> {
+        let mut parameters = self.ir().parameters.iter().enumerate();
+        parameters.find_map(|(index, parameter)| {
+            let name = || parameter.name.clone();
+            match self.arguments.get(index) {
+                None | Some(Argument::Unset) => Some(LaunchRule::UnsetArgument {
+                    index,
+                    name: name(),
+                }),
+                Some(Argument::Released) => Some(LaunchRule::ReleasedArgument {
+                    index,
+                    name: name(),
+                }),
+                Some(_) => None,
+            }
+        })
+    }
+
+    /// Bytes of local memory for one work-group.
+    pub fn local_bytes(&self) -> u64 {
+        let sizes = self.arguments.iter().map(|argument| match argument {
+            Argument::Local(bytes) => *bytes,
+            _ => 0,
+        });
+        sizes.fold(self.ir().local_bytes(), u64::saturating_add)
+    }
+
+    fn finding(&self, fault: HostFault, span: crate::source::Span) -> Finding {
+        let location = self.program.ir().sources.excerpt(span);
+        Finding {
+            kernel: Some(self.ir().name.clone()),
+            ..Finding::new(Detail::Host(Box::new(fault)), Some(location))
+        }
+    }
+
+    /// The bytes that it read and wrote: exactly if it has footprints, else from first to last.
+    fn touches(&self, outcome: &Outcome) -> Vec<Touch> {
+        let mut touches = Vec::new();
+        for (index, buffer) in self.buffers() {
+            let Some(usage) = outcome.usage.get(index) else {
+                continue;
+            };
+            let inside = |offset: i64| offset.clamp(0, buffer.size() as i64) as usize;
+            let hull = |tried: &Option<Range<i64>>| {
+                Vec::from_iter(
+                    tried
+                        .iter()
+                        .map(|tried| inside(tried.start)..inside(tried.end)),
+                )
+            };
+            let (read, written) = match &usage.footprint {
+                Some(exact) => (exact.read.clone(), exact.written.clone()),
+                None => (hull(&usage.read), hull(&usage.written)),
+            };
+            for (mut ranges, writes) in [(written, true), (read, false)] {
+                ranges.retain(|range| !range.is_empty());
+                for range in &mut ranges {
+                    *range = buffer.in_storage(range.clone().into()).span();
+                }
+                let buffer = buffer.clone();
+                touches.push(Touch {
+                    buffer,
+                    ranges,
+                    writes,
+                });
+            }
+        }
+        touches.retain(|touch| !touch.ranges.is_empty());
+        touches
+    }
+
+    /// Counts its outputs as written, since reads of them would only follow from its failure.
+    fn excuse_outputs(&self) {
+        for claim in self.claims().iter().filter(|claim| claim.writes) {
+            claim.buffer.storage().memory.write(claim.hull());
+        }
+    }
+}
+
+impl<H: Host> Runtime<H> {
+    fn limits(&self, launch: &Launch) -> Limits<'_> {
+        Limits {
+            profile: &self.profile,
+            required: launch.ir().required_group_size,
+            build_allows_non_uniform: launch.program.ir().allows_non_uniform_groups,
+        }
+    }
+
+    fn range(&self, launch: &Launch) -> Result<NdRange, LaunchRule> {
+        if let Some(rule) = launch.missing_argument() {
+            return Err(rule);
+        }
+        let limits = self.limits(launch);
+        let range = limits.range(&launch.global, launch.local.as_deref(), &launch.offset)?;
+        let (needed, limit) = (launch.local_bytes(), self.profile.local_memory);
+        match needed <= limit {
+            true => Ok(range),
+            false => Err(LaunchRule::LocalMemory { needed, limit }),
+        }
+    }
+
+    /// Checks the launch rules, and settles the local size.
+    pub(super) fn accept_launch(&mut self, launch: &mut Launch) -> Result<(), ClError> {
+        for (index, buffer) in launch.buffers() {
+            self.name_buffer(buffer, &launch.ir().parameters[index].name);
+        }
+        let range = self
+            .range(launch)
+            .map_err(|rule| self.refuse_launch(launch, rule))?;
+        launch.local = Some(range.local[..range.dimensions].to_vec());
+        Ok(())
+    }
+
+    fn refuse_launch(&mut self, launch: &Launch, rule: LaunchRule) -> ClError {
+        for (_, buffer) in launch.buffers() {
+            buffer.storage().unread.remove(&buffer.range());
+        }
+        let span = match rule {
+            LaunchRule::UnsetArgument { index, .. }
+            | LaunchRule::ReleasedArgument { index, .. } => launch.ir().parameters[index].span,
+            _ => launch.ir().span,
+        };
+        let error = rule.error();
+        let nearest = match error {
+            ClError::InvalidWorkGroupSize | ClError::InvalidWorkItemSize => self
+                .limits(launch)
+                .nearest(&launch.global, launch.local.as_deref()),
+            _ => Vec::new(),
+        };
+        let refused = InvalidLaunch {
+            error,
+            rule,
+            profile: self.profile.name.clone(),
+            global: launch.global.clone(),
+            local: launch.local.clone(),
+            nearest,
+        };
+        self.report(launch.finding(HostFault::InvalidLaunch(refused), span));
+        error
+    }
+
+    /// Gives what it touched, and the findings that may only follow from a missing wait. A launch
+    /// that is stopped fails, as one does that a GPU's watchdog ends.
+    pub(super) fn run_launch(
+        &mut self,
+        pending: &Pending,
+        launch: &Launch,
+    ) -> Result<(Vec<Touch>, Vec<Finding>), ClError> {
+        let range = self.range(launch).map_err(|rule| rule.error())?;
+        if range.item_count() == 0 {
+            return Ok(Default::default());
+        }
+        // Each further launch would take seconds to end in the same way.
+        if let Some(again) = launch.program.state().kernels[launch.kernel]
+            .exhausted
+            .clone()
+        {
+            self.report(again);
+            launch.excuse_outputs();
+            return Err(ClError::OutOfResources);
+        }
+        let outcome = self.simulate(launch, range, pending.order.has_rivals());
+        let findings = outcome.findings.iter().cloned();
+        let findings = findings.chain(self.judge(launch, range, &outcome));
+        let (suspects, certain): (Vec<_>, _) =
+            findings.partition(|finding| self.is_suspect(pending, finding));
+        certain.into_iter().for_each(|finding| self.report(finding));
+        let (touches, ending) = (launch.touches(&outcome), outcome.ending);
+        self.host.launched(LaunchRecord {
+            event: pending.event(),
+            kernel: launch.ir().name.clone(),
+            range,
+            outcome,
+        });
+        if ending == Ending::Finished {
+            return Ok((touches, suspects));
+        }
+        launch.excuse_outputs();
+        Err(ClError::OutOfResources)
+    }
+
+    /// The findings about a launch as a whole.
+    fn judge(&self, launch: &Launch, range: NdRange, outcome: &Outcome) -> Vec<Finding> {
+        let is_exhausted = |finding: &&Finding| {
+            matches!(
+                finding.detail,
+                Detail::NoProgress(NoProgress {
+                    cause: Stall::StepLimit { .. },
+                    ..
+                })
+            )
+        };
+        let state = &mut launch.program.state().kernels[launch.kernel];
+        state.exhausted = outcome.findings.iter().find(is_exhausted).cloned();
+        let mut findings = Vec::new();
+        if !std::mem::replace(&mut state.launched, true) {
+            // DEAD
+        }
+        let long = self
+            .profile
+            .long_running(outcome.work, range.item_count(), false);
+        let long = long.filter(|_| outcome.ending == Ending::Finished);
+        findings.extend(
+            long.map(|long| launch.finding(HostFault::LongRunning(long), launch.ir().span)),
+        );
+        findings
+    }
+
+    fn simulate(&mut self, launch: &Launch, range: NdRange, footprints: bool) -> Outcome {
+        let mut distinct: Vec<&Buffer> = launch.buffers().map(|(_, buffer)| buffer).collect();
+        distinct.sort_by_key(|buffer| buffer.storage_number());
+        distinct.dedup_by_key(|buffer| buffer.storage_number());
+        let bind = |argument: &Argument| match argument {
+            Argument::Value(bytes) => sim::Argument::Value(bytes.clone()),
+            Argument::Local(bytes) => sim::Argument::Local(*bytes),
+            Argument::Buffer(buffer) => sim::Argument::Buffer(sim::Binding {
+                memory: distinct.partition_point(|b| b.storage_number() < buffer.storage_number()),
+                start: buffer.offset(),
+                len: buffer.size(),
+                readable: buffer.flags().readable,
+                writable: buffer.flags().writable,
+            }),
+            Argument::Null | Argument::Unset | Argument::Released => sim::Argument::Null,
+        };
+        let mut storages: Vec<_> = distinct.iter().map(|buffer| buffer.storage()).collect();
+        let mut program = launch.program.state();
+        let buffers = storages.iter_mut().map(|storage| &mut storage.memory);
+        let mut memories: Vec<&mut Memory> = buffers.chain(&mut program.globals).collect();
+        let launch = sim::Launch {
+            program: launch.program.ir(),
+            kernel: launch.ir(),
+            range,
+            arguments: launch.arguments.iter().map(bind).collect(),
+            globals: (distinct.len()..memories.len()).collect(),
+            options: sim::Options {
+                footprints: footprints || self.options.footprints,
+                ..self.options.clone()
+            },
+        };
+        self.host.simulate(&launch, &mut memories)
+    }
+}

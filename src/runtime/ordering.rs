@@ -1,0 +1,228 @@
+//! Commands that touch the same bytes with no order between them.
+//!
+//! When a command is enqueued, the pending commands that are not ordered before it and that *may*
+//! clash with it become its rivals. Whether they do is decided when the second of the two has run,
+//! from the bytes that each really touched.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::ancestry::Ancestry;
+use super::bytes::{Layout, first_overlap, overlap};
+use super::queue::Pending;
+use super::{Buffer, Command, Event, Host, Runtime};
+use crate::finding::{
+    CommandLabel, Detail, Finding, HostFault, MissingWait, UninitializedRead, WaitCause,
+};
+
+/// A new command is compared with no more than so many others, the latest first.
+const MAX_RIVALS: usize = 256;
+
+/// Bytes of a buffer's storage that a command reads or writes.
+#[derive(Clone)]
+pub(super) struct Touch {
+    pub buffer: Buffer,
+    /// In ascending order.
+    pub ranges: Vec<Range<usize>>,
+    pub writes: bool,
+}
+
+impl Touch {
+    pub fn new(buffer: &Buffer, bytes: Layout, writes: bool) -> Touch {
+        Touch {
+            buffer: buffer.clone(),
+            ranges: buffer.in_storage(bytes).rows().collect(),
+            writes,
+        }
+    }
+
+    pub fn hull(&self) -> Range<usize> {
+        let start = self.ranges.first().map_or(0, |first| first.start);
+        start..self.ranges.last().map_or(0, |last| last.end)
+    }
+
+    fn contends_with(&self, other: &Touch) -> bool {
+        (self.writes || other.writes)
+            && self.buffer.storage_number() == other.buffer.storage_number()
+    }
+
+    fn may_clash(&self, other: &Touch) -> bool {
+        self.contends_with(other) && overlap(&self.hull(), &other.hull()).is_some()
+    }
+
+    fn clash(&self, other: &Touch) -> Option<Range<usize>> {
+        let ranges = self.contends_with(other).then_some(&self.ranges)?;
+        first_overlap(ranges.iter().cloned(), other.ranges.iter().cloned())
+    }
+}
+
+/// A pending command's relation to the others.
+pub(super) struct Order {
+    ancestry: Ancestry,
+    /// All that it may touch: exactly so, unless it is a launch.
+    pub claims: Vec<Touch>,
+    rivals: Vec<Event>,
+    /// Those of its rivals that have run.
+    ran: Vec<Arc<Ran>>,
+}
+
+impl Order {
+    pub fn has_rivals(&self) -> bool {
+        !self.rivals.is_empty()
+    }
+}
+
+struct Ran {
+    label: CommandLabel,
+    touches: Vec<Touch>,
+}
+
+fn claims(command: &Command) -> Vec<Touch> {
+    match command {
+        Command::Launch(launch) => launch.claims(),
+        Command::Write(transfer) => vec![Touch::new(&transfer.buffer, transfer.bytes, true)],
+        Command::Read(transfer) | Command::Map(transfer, _) => {
+            vec![Touch::new(&transfer.buffer, transfer.bytes, false)]
+        }
+        Command::Copy {
+            from,
+            from_bytes,
+            to,
+            to_bytes,
+        } => {
+            vec![
+                Touch::new(from, *from_bytes, false),
+                Touch::new(to, *to_bytes, true),
+            ]
+        }
+        Command::Fill { buffer, bytes, .. } => vec![Touch::new(buffer, bytes.clone().into(), true)],
+        Command::Unmap { buffer, address } => {
+            let maps = &buffer.storage().promised;
+            let ended = maps.iter().rfind(|map| map.is_of(buffer, *address));
+            let written = ended.filter(|map| map.writes).map(|map| Touch {
+                buffer: buffer.clone(),
+                ranges: vec![map.bytes.clone()],
+                writes: true,
+            });
+            written.into_iter().collect()
+        }
+        Command::Marker | Command::Barrier => Vec::new(),
+    }
+}
+
+impl<H: Host> Runtime<H> {
+    /// Finds the rivals of a new command, which waits for `after`.
+    pub(super) fn place_in_order(
+        &mut self,
+        event: Event,
+        command: &Command,
+        after: &[Event],
+    ) -> Order {
+        let pending = &mut self.queues.pending;
+        let mut ancestry = Ancestry::default();
+        for earlier in after {
+            if let Some(parent) = pending.get(earlier) {
+                ancestry.inherit(&parent.order.ancestry, event.0 - earlier.0);
+            }
+        }
+        let claims = claims(command);
+        let oldest = pending.keys().next().unwrap_or(&event);
+        let strangers = ancestry.strangers(event.0 - oldest.0);
+        let may_clash = |theirs: &Touch| claims.iter().any(|ours| ours.may_clash(theirs));
+        let rivals = strangers.filter_map(|distance| {
+            let stranger = pending.get_mut(&Event(event.0 - distance))?;
+            stranger.order.claims.iter().any(may_clash).then(|| {
+                stranger.order.rivals.push(event);
+                stranger.event()
+            })
+        });
+        Order {
+            rivals: rivals.take(MAX_RIVALS).collect(),
+            ancestry,
+            claims,
+            ran: Vec::new(),
+        }
+    }
+
+    /// Compares a command that has just run with its rivals. `suspects` are its findings that may
+    /// only follow from a missing wait.
+    pub(super) fn settle_rivalry(
+        &mut self,
+        done: &Pending,
+        touches: Vec<Touch>,
+        suspects: Vec<Finding>,
+    ) {
+        let held = suspects.into_iter().map(|finding| (done.event(), finding));
+        self.queues.held.extend(held);
+        let ours = Arc::new(Ran {
+            label: done.label.clone(),
+            touches,
+        });
+        for theirs in &done.order.ran {
+            self.compare(theirs, &ours);
+        }
+        for rival in &done.order.rivals {
+            if let Some(rival) = self.queues.pending.get_mut(rival) {
+                rival.order.ran.push(ours.clone());
+            }
+        }
+    }
+
+    /// A read of unwritten bytes is suspect while an unordered command is yet to write the buffer.
+    pub(super) fn is_suspect(&self, done: &Pending, finding: &Finding) -> bool {
+        let (Command::Launch(launch), Detail::UninitializedRead(read)) =
+            (&done.command, &finding.detail)
+        else {
+            return false;
+        };
+        let UninitializedRead::Memory { access, .. } = &**read else {
+            return false;
+        };
+        let parameter = access.region.as_ref().and_then(|region| region.parameter);
+        let storage = parameter.and_then(|index| launch.buffer(index));
+        let storage = storage.map(Buffer::storage_number);
+        let rivals = done.order.rivals.iter();
+        let rivals = rivals.filter_map(|rival| self.queues.pending.get(rival));
+        let mut claims = rivals.flat_map(|rival| &rival.order.claims);
+        claims.any(|claim| claim.writes && Some(claim.buffer.storage_number()) == storage)
+    }
+
+    fn compare(&mut self, first: &Ran, second: &Ran) {
+        let mut both = [first, second];
+        both.sort_by_key(|ran| ran.label.number);
+        let [earlier, later] = both;
+        let mut pairs = (earlier.touches.iter())
+            .flat_map(|theirs| later.touches.iter().map(move |ours| (theirs, ours)));
+        let clash = pairs.find_map(|(theirs, ours)| Some((theirs, ours, ours.clash(theirs)?)));
+        let Some((theirs, ours, bytes)) = clash else {
+            return;
+        };
+        let wait = MissingWait {
+            cause: WaitCause::Unordered {
+                earlier: earlier.label.clone(),
+                earlier_writes: theirs.writes,
+                later_writes: ours.writes,
+            },
+            command: later.label.clone(),
+            part: ours.buffer.part(bytes),
+            host_array: None,
+            timeline: self
+                .journal
+                .around(&both.map(|ran| ran.label.number), false),
+        };
+        let fault = HostFault::MissingWait(Box::new(wait));
+        let mut finding = Finding::new(Detail::Host(Box::new(fault)), None);
+        let followers =
+            (self.queues.held).extract_if(.., |(event, _)| event.0 == first.label.number);
+        finding.folded = followers.map(|(_, follower)| follower.code()).collect();
+        finding.folded.dedup();
+        self.report(finding);
+    }
+
+    /// No missing wait explains the suspect findings after all.
+    pub(super) fn release_held_findings(&mut self) {
+        for (_, finding) in std::mem::take(&mut self.queues.held) {
+            self.report(finding);
+        }
+    }
+}

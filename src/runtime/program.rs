@@ -1,0 +1,81 @@
+//! Built programs, with their program-scope variables.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::{Host, Runtime};
+use crate::finding::Finding;
+use crate::frontend::{self, Unit};
+use crate::ir::{self, Space};
+use crate::sim::Memory;
+
+/// A handle to a built program.
+#[derive(Clone)]
+pub struct Program(Arc<Loaded>);
+
+struct Loaded {
+    ir: Arc<ir::Program>,
+    state: Mutex<ProgramState>,
+}
+
+/// What lasts from one launch to the next.
+pub(super) struct ProgramState {
+    /// One for each `Global` static.
+    pub globals: Vec<Memory>,
+    /// One for each kernel.
+    pub kernels: Vec<KernelState>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct KernelState {
+    pub launched: bool,
+    /// The finding that stopped a launch after it had taken all the steps that it may.
+    pub exhausted: Option<Finding>,
+}
+
+impl Program {
+    /// Loads a program, with its program-scope variables at their initial values.
+    pub fn new(ir: Arc<ir::Program>) -> Program {
+        let globals = ir.statics.iter().filter(|kept| kept.space == Space::Global);
+        let globals = globals.map(|kept| Memory::from_bytes(kept.initial.clone()));
+        let state = Mutex::new(ProgramState {
+            globals: globals.collect(),
+            kernels: vec![KernelState::default(); ir.kernels.len()],
+        });
+        Program(Arc::new(Loaded { ir, state }))
+    }
+
+    pub fn ir(&self) -> &ir::Program {
+        &self.0.ir
+    }
+
+    /// The index of a kernel.
+    pub fn kernel(&self, name: &str) -> Option<usize> {
+        let mut kernels = self.ir().kernels.iter();
+        kernels.position(|kernel| kernel.name == name)
+    }
+
+    pub(super) fn state(&self) -> MutexGuard<'_, ProgramState> {
+        self.0.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl<H: Host> Runtime<H> {
+    /// Compiles and links for the profile. The errors have also been recorded as findings.
+    pub fn build(&mut self, units: &[Unit<'_>]) -> Result<Program, Vec<Finding>> {
+        let built = frontend::build(units, &self.profile.target());
+        let ir = built.inspect_err(|errors| self.report_all(errors))?;
+        Ok(Program::new(Arc::new(ir)))
+    }
+
+    /// Compiles a unit that is to be linked later. The errors have also been recorded as findings.
+    pub fn compile(&mut self, unit: Unit<'_>) -> Result<(), Vec<Finding>> {
+        let checked = frontend::check(unit, &self.profile.target());
+        checked.inspect_err(|errors| self.report_all(errors))
+    }
+
+    fn report_all(&mut self, findings: &[Finding]) {
+        for finding in findings {
+            self.report(finding.clone());
+        }
+    }
+}

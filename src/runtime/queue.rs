@@ -1,0 +1,293 @@
+//! Queues and events: what waits for what, and when it runs.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::ordering::Order;
+use super::{Command, Host, Runtime};
+use crate::finding::{ClError, CommandLabel, Finding, Happening, HostAccessRule, QueueLabel};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Queue(usize);
+
+/// Stands for a command, or is a user event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Event(pub(super) u64);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Queued,
+    /// Its queue has been flushed, or it is a user event that is not set.
+    Submitted,
+    Complete,
+    /// With a negative code: the launch was stopped, or an event in its wait list failed.
+    Failed(i32),
+}
+
+impl Status {
+    pub fn is_over(self) -> bool {
+        matches!(self, Status::Complete | Status::Failed(_))
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Queues {
+    queues: Vec<QueueState>,
+    events: u64,
+    /// The commands that have not run.
+    pub pending: BTreeMap<Event, Box<Pending>>,
+    unset_user_events: FxHashSet<Event>,
+    failed: FxHashMap<Event, i32>,
+    /// Findings of a command that may only follow from its running before an unordered one.
+    pub held: Vec<(Event, Finding)>,
+}
+
+struct QueueState {
+    label: QueueLabel,
+    /// Its pending commands that no other command of the queue waits for.
+    frontier: BTreeSet<Event>,
+    barrier: Option<Event>,
+    /// The latest event at the time of its last flush.
+    flushed: Event,
+}
+
+pub(super) struct Pending {
+    pub label: CommandLabel,
+    pub command: Command,
+    pub order: Order,
+    queue: Queue,
+    /// What it waits for, by its wait list or its place in the queue.
+    after: Vec<Event>,
+}
+
+impl Pending {
+    pub fn event(&self) -> Event {
+        Event(self.label.number)
+    }
+}
+
+impl Queues {
+    fn next_event(&mut self) -> Event {
+        self.events += 1;
+        Event(self.events)
+    }
+
+    /// Puts a command's event at the end of its queue, and gives all that it waits for.
+    fn link(
+        &mut self,
+        queue: Queue,
+        event: Event,
+        command: &Command,
+        list: &[Event],
+    ) -> Vec<Event> {
+        let queue = &mut self.queues[queue.0];
+        let is_marker = matches!(command, Command::Marker | Command::Barrier);
+        let mut after: Vec<Event> = list.iter().copied().chain(queue.barrier).collect();
+        if !queue.label.out_of_order || (is_marker && list.is_empty()) {
+            after.extend(&queue.frontier);
+        }
+        after.sort_unstable();
+        after.dedup();
+        for earlier in &after {
+            queue.frontier.remove(earlier);
+        }
+        queue.frontier.insert(event);
+        if matches!(command, Command::Barrier) {
+            queue.barrier = Some(event);
+        }
+        after
+    }
+
+    /// The pending commands that an event needs, itself last; `None` if it needs a user event
+    /// that is not set. Of commands that are free to go, the latest goes first, so that a missing
+    /// dependency shows.
+    fn plan(&self, goal: Event) -> Option<Vec<Event>> {
+        let (mut plan, mut seen) = (Vec::new(), FxHashSet::default());
+        let mut stack = vec![(goal, false)];
+        while let Some((event, is_ready)) = stack.pop() {
+            if is_ready {
+                plan.push(event);
+            } else if self.unset_user_events.contains(&event) {
+                return None;
+            } else if let Some(pending) = self.pending.get(&event).filter(|_| seen.insert(event)) {
+                stack.push((event, true));
+                stack.extend(pending.after.iter().map(|&earlier| (earlier, false)));
+            }
+        }
+        Some(plan)
+    }
+
+    pub fn is_flushed(&self, pending: &Pending) -> bool {
+        pending.event() <= self.queues[pending.queue.0].flushed
+    }
+}
+
+impl<H: Host> Runtime<H> {
+    pub fn create_queue(&mut self, name: Option<&str>, out_of_order: bool) -> Queue {
+        let queues = &mut self.queues.queues;
+        queues.push(QueueState {
+            label: QueueLabel {
+                number: queues.len() as u64 + 1,
+                name: name.map(str::to_owned),
+                out_of_order,
+            },
+            frontier: BTreeSet::new(),
+            barrier: None,
+            flushed: Event(0),
+        });
+        Queue(queues.len() - 1)
+    }
+
+    /// A blocking command has run when this returns, unless a user event holds it back.
+    pub fn enqueue(
+        &mut self,
+        queue: Queue,
+        mut command: Command,
+        wait_list: &[Event],
+        blocking: bool,
+    ) -> Result<Event, ClError> {
+        let checked = command.check();
+        checked.map_err(|refusal| self.refuse(command.call(), refusal))?;
+        if let Command::Launch(launch) = &mut command {
+            self.accept_launch(launch)?;
+        }
+        let event = self.queues.next_event();
+        let label = CommandLabel {
+            number: event.0,
+            queue: self.queues.queues[queue.0].label.clone(),
+            kind: command.kind(),
+            blocking,
+            waits_for: wait_list.iter().map(|event| event.0).collect(),
+        };
+        if let Some((buffer, flag, writes)) = command.forbidden() {
+            self.report_access(HostAccessRule::Flag(flag.into()), buffer, &label, writes);
+            return Err(ClError::InvalidOperation);
+        }
+        self.journal.note(Happening::Enqueued(label.clone()));
+        let after = self.queues.link(queue, event, &command, wait_list);
+        let order = self.place_in_order(event, &command, &after);
+        self.start_transfer(event, &command, blocking);
+        let pending = Pending {
+            label,
+            command,
+            order,
+            queue,
+            after,
+        };
+        self.queues.pending.insert(event, Box::new(pending));
+        if blocking {
+            self.mark_flushed(queue);
+            self.run_up_to(event);
+        }
+        Ok(event)
+    }
+
+    /// Sends the queue's commands to the device, which runs none of them yet.
+    pub fn flush(&mut self, queue: Queue) {
+        self.mark_flushed(queue);
+        let label = self.queues.queues[queue.0].label.clone();
+        self.journal.note(Happening::Flushed(label));
+    }
+
+    fn mark_flushed(&mut self, queue: Queue) {
+        self.queues.queues[queue.0].flushed = Event(self.queues.events);
+    }
+
+    /// Runs all of a queue's commands, and gives the events of those that it went by. Any that
+    /// is not over is held back by a user event.
+    pub fn finish(&mut self, queue: Queue) -> Vec<Event> {
+        self.mark_flushed(queue);
+        let state = &self.queues.queues[queue.0];
+        self.journal.note(Happening::Finished(state.label.clone()));
+        let last: Vec<Event> = state.frontier.iter().rev().copied().collect();
+        for &event in &last {
+            self.run_up_to(event);
+        }
+        last
+    }
+
+    /// Runs an event's command and all that it waits for, unless a user event holds it back.
+    pub fn wait(&mut self, event: Event) -> Status {
+        if let Some(pending) = self.queues.pending.get(&event) {
+            self.journal.note(Happening::Waited(pending.label.clone()));
+            self.mark_flushed(pending.queue);
+            self.run_up_to(event);
+        }
+        self.status(event)
+    }
+
+    /// It is not over, and cannot be before a user event is set.
+    pub fn is_held_back(&self, event: Event) -> bool {
+        !self.queues.unset_user_events.is_empty() && self.queues.plan(event).is_none()
+    }
+
+    /// Runs nothing.
+    pub fn status(&self, event: Event) -> Status {
+        let queues = &self.queues;
+        match (queues.pending.get(&event), queues.failed.get(&event)) {
+            (Some(pending), _) if queues.is_flushed(pending) => Status::Submitted,
+            (Some(_), _) => Status::Queued,
+            (None, Some(&code)) => Status::Failed(code),
+            _ if queues.unset_user_events.contains(&event) => Status::Submitted,
+            _ => Status::Complete,
+        }
+    }
+
+    pub fn create_user_event(&mut self) -> Event {
+        let event = self.queues.next_event();
+        self.queues.unset_user_events.insert(event);
+        event
+    }
+
+    /// `status` is zero for complete, or a negative error. False if it was set before.
+    pub fn set_user_event(&mut self, event: Event, status: i32) -> bool {
+        let was_unset = self.queues.unset_user_events.remove(&event);
+        if was_unset && status < 0 {
+            self.queues.failed.insert(event, status);
+        }
+        was_unset
+    }
+
+    pub(super) fn run_leftovers(&mut self) {
+        let leftovers: Vec<Event> = self.queues.pending.keys().copied().collect();
+        let mut held_back = self.queues.unset_user_events.clone();
+        for event in leftovers {
+            let after = &self.queues.pending[&event].after;
+            if after.iter().any(|earlier| held_back.contains(earlier)) {
+                held_back.insert(event);
+            } else {
+                self.run(event);
+            }
+        }
+    }
+
+    fn run_up_to(&mut self, goal: Event) {
+        for event in self.queues.plan(goal).unwrap_or_default() {
+            self.run(event);
+        }
+        if self.queues.pending.is_empty() {
+            self.release_held_findings();
+        }
+    }
+
+    fn run(&mut self, event: Event) {
+        let Some(pending) = self.queues.pending.remove(&event) else {
+            return;
+        };
+        self.queues.queues[pending.queue.0].frontier.remove(&event);
+        self.host.command_starts(event);
+        let mut wait_list = pending.label.waits_for.iter();
+        let outcome = if wait_list.any(|&number| self.queues.failed.contains_key(&Event(number))) {
+            self.drop_watch(event);
+            Err(ClError::ExecStatusErrorForEventsInWaitList)
+        } else {
+            self.journal.note(Happening::Ran(pending.label.clone()));
+            self.execute(&pending)
+        };
+        if let Err(error) = outcome {
+            self.queues.failed.insert(event, error.code());
+        }
+        self.host.command_ends(event);
+    }
+}

@@ -1,0 +1,1 @@
+//! Host programs in miniature.

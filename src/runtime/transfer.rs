@@ -1,0 +1,297 @@
+//! Runs commands: moves their bytes, and checks how they share buffers with the host.
+
+use std::ops::Range;
+
+use super::buffer::Storage;
+use super::bytes::{Layout, first_difference, overlap};
+use super::command::Mapping;
+use super::ordering::Touch;
+use super::queue::Pending;
+use super::watch::own_rows;
+use super::{Buffer, Command, Host, Refusal, Runtime, Transfer};
+use crate::finding::{
+    ClError, CommandLabel, HostAccess, HostAccessRule, HostFault, OverwrittenUpload, WaitCause,
+};
+
+impl<H: Host> Runtime<H> {
+    pub(super) fn execute(&mut self, pending: &Pending) -> Result<(), ClError> {
+        let (command, claims) = (&pending.command, &pending.order.claims);
+        let is_mapping = matches!(command, Command::Map(..) | Command::Unmap { .. });
+        let changed = match command {
+            Command::Launch(_) | Command::Copy { .. } | Command::Read(_) => {
+                self.adopt_mirrors(claims)
+            }
+            _ => Vec::new(),
+        };
+        let (touches, suspects) = match command {
+            Command::Launch(launch) => self.run_launch(pending, launch)?,
+            _ => {
+                self.move_bytes(pending)?;
+                (claims.clone(), Vec::new())
+            }
+        };
+        for claim in claims {
+            let mut storage = claim.buffer.storage();
+            storage.used = true;
+            if !matches!(command, Command::Write(_)) {
+                claim
+                    .ranges
+                    .iter()
+                    .for_each(|range| storage.unread.remove(range));
+            }
+        }
+        for touch in touches.iter().filter(|_| !is_mapping) {
+            self.check_sharing(touch, &pending.label, &changed);
+            self.update_mirror(touch);
+        }
+        if pending.order.has_rivals() {
+            self.settle_rivalry(pending, touches, suspects);
+        }
+        Ok(())
+    }
+
+    fn move_bytes(&mut self, pending: &Pending) -> Result<(), ClError> {
+        let mut moved = Some(());
+        match &pending.command {
+            Command::Write(transfer) => moved = self.upload(pending, transfer),
+            Command::Read(transfer) => moved = self.download(pending, transfer),
+            Command::Map(transfer, access) => {
+                moved = self.download(pending, transfer);
+                let mapping = Mapping::new(transfer, *access);
+                transfer.buffer.storage().mapped.push(mapping);
+            }
+            Command::Unmap { buffer, address } => self.unmap(&pending.label, buffer, *address),
+            Command::Copy {
+                from,
+                from_bytes,
+                to,
+                to_bytes,
+            } => {
+                for (source, target) in from
+                    .in_storage(*from_bytes)
+                    .rows()
+                    .zip(to.in_storage(*to_bytes).rows())
+                {
+                    let row = from.storage().memory.extract(source);
+                    to.storage()
+                        .memory
+                        .copy_from(target.start, &row, 0..target.len());
+                }
+            }
+            Command::Fill {
+                buffer,
+                bytes,
+                pattern,
+            } => {
+                let bytes = buffer.in_storage(bytes.clone().into()).span();
+                fill(buffer.storage().memory.write(bytes), pattern);
+            }
+            Command::Launch(_) | Command::Marker | Command::Barrier => {}
+        }
+        match moved {
+            None if pending.label.blocking => {
+                let rule = "`ptr` must point to as many bytes as are transferred";
+                let refusal = Refusal::new(ClError::InvalidValue, rule);
+                return Err(self.refuse(pending.command.call(), refusal));
+            }
+            None => self.report_wait(self.missing_wait(pending, WaitCause::HostMemoryFreed, false)),
+            Some(()) => {}
+        }
+        Ok(())
+    }
+
+    /// `None` when the host's memory is gone.
+    fn upload(&mut self, pending: &Pending, transfer: &Transfer) -> Option<()> {
+        let (buffer, stored) = (&transfer.buffer, transfer.stored());
+        let replaced = if self.ended {
+            let copy = self
+                .drop_watch(pending.event())
+                .and_then(|(watch, _)| watch.copy);
+            let copy = copy.unwrap_or_else(|| vec![0; stored.byte_count()]);
+            store(&mut buffer.storage(), stored, &copy, stored.packed())
+        } else {
+            self.end_watch(pending);
+            self.device_reads_host(transfer.host.span(), Some(pending.event()));
+            let host = transfer.host;
+            let copy = |bytes: &[u8]| store(&mut buffer.storage(), stored, bytes, host);
+            self.host.read(host.span(), copy)?
+        };
+        // Uploads that nothing orders draw `missing-wait` instead.
+        if let Some(bytes) = replaced.filter(|_| !pending.order.has_rivals()) {
+            self.report_fault(HostFault::OverwrittenUpload(OverwrittenUpload {
+                part: buffer.part(bytes),
+                never_written: self.buffers.never_written(),
+            }));
+        }
+        Some(())
+    }
+
+    /// `None` when the host's memory is gone.
+    fn download(&mut self, pending: &Pending, transfer: &Transfer) -> Option<()> {
+        if self.ended {
+            self.drop_watch(pending.event());
+            return Some(());
+        }
+        // A destination that has changed may have been freed, and belong to something else now.
+        if !self.end_watch(pending) {
+            return Some(());
+        }
+        let storage = transfer.buffer.storage();
+        let rows = own_rows(transfer.host).zip(transfer.stored().rows());
+        self.watches.note_delivery(transfer.host.span());
+        if storage.mirror.map(|at| at + transfer.stored().start) == Some(transfer.host.start)
+            && transfer.bytes.is_one_row()
+        {
+            return Some(());
+        }
+        self.host.write(transfer.host.span(), |bytes| {
+            for (to, from) in rows {
+                bytes[to].copy_from_slice(&storage.memory.bytes()[from]);
+            }
+        })
+    }
+
+    fn unmap(&mut self, label: &CommandLabel, buffer: &Buffer, address: usize) {
+        let mut storage = buffer.storage();
+        let index = storage
+            .mapped
+            .iter()
+            .rposition(|map| map.is_of(buffer, address));
+        let Some(map) = index.map(|index| storage.mapped.remove(index)) else {
+            return;
+        };
+        if self.ended && storage.mirror.is_some() {
+            return;
+        }
+        let is_alone = !storage.mapped.iter().any(|other| other.writes);
+        let memory = &mut storage.memory;
+        let wrote_read_mapping = self.host.read(map.host_span(), |bytes| {
+            if map.writes {
+                memory.write(map.bytes.clone()).copy_from_slice(bytes);
+            }
+            !map.writes && is_alone && !map.disturbed && *bytes != memory.bytes()[map.bytes.clone()]
+        });
+        drop(storage);
+        if wrote_read_mapping == Some(true) {
+            self.report_access(HostAccessRule::WroteReadMapping, buffer, label, true);
+        }
+    }
+
+    /// Takes over what the host has changed behind `CL_MEM_USE_HOST_PTR` buffers, as a device that
+    /// shares the host's memory would. Gives each storage's number and its first changed byte.
+    fn adopt_mirrors(&mut self, claims: &[Touch]) -> Vec<(u64, usize)> {
+        let adopt = |claim: &Touch| {
+            let mut storage = claim.buffer.storage();
+            let address = storage
+                .mirror
+                .filter(|_| !self.ended && storage.mapped.is_empty())?;
+            let range = claim.hull();
+            let changed = self.host.read(shifted(&range, address), |bytes| {
+                let first = first_difference(bytes, &storage.memory.bytes()[range.clone()])?;
+                storage.memory.write(range.clone()).copy_from_slice(bytes);
+                Some(range.start + first)
+            });
+            Some((claim.buffer.storage_number(), changed??))
+        };
+        claims.iter().filter_map(adopt).collect()
+    }
+
+    fn update_mirror(&mut self, touch: &Touch) {
+        let storage = touch.buffer.storage();
+        let Some(address) = storage.mirror.filter(|_| touch.writes && !self.ended) else {
+            return;
+        };
+        for range in &touch.ranges {
+            let (span, fresh) = (
+                shifted(range, address),
+                &storage.memory.bytes()[range.clone()],
+            );
+            self.watches.note_delivery(span.clone());
+            self.host.write(span, |bytes| bytes.copy_from_slice(fresh));
+        }
+    }
+
+    fn check_sharing(&mut self, touch: &Touch, label: &CommandLabel, changed: &[(u64, usize)]) {
+        let buffer = &touch.buffer;
+        let mut rule = None;
+        for map in &mut buffer.storage().mapped {
+            if (map.writes || touch.writes) && overlap(&map.object, &buffer.range()).is_some() {
+                map.disturbed = true;
+                rule = Some(HostAccessRule::Mapped {
+                    for_writing: map.writes,
+                });
+            }
+        }
+        let is_read = |&(storage, byte): &(u64, usize)| {
+            !touch.writes && storage == buffer.storage_number() && touch.hull().contains(&byte)
+        };
+        let unmapped = changed
+            .iter()
+            .any(is_read)
+            .then_some(HostAccessRule::ChangedWithoutMap);
+        if let Some(rule) = rule.or(unmapped) {
+            self.report_access(rule, buffer, label, touch.writes);
+        }
+    }
+
+    pub(super) fn report_access(
+        &mut self,
+        rule: HostAccessRule,
+        buffer: &Buffer,
+        command: &CommandLabel,
+        writes: bool,
+    ) {
+        self.report_fault(HostFault::HostAccess(HostAccess {
+            rule,
+            buffer: buffer.label(),
+            command: command.clone(),
+            writes,
+        }));
+    }
+}
+
+fn shifted(range: &Range<usize>, by: usize) -> Range<usize> {
+    range.start + by..range.end + by
+}
+
+/// Copies the rows of `source`, which starts `bytes`, and gives some uploaded bytes that nothing
+/// had read.
+fn store(
+    storage: &mut Storage,
+    target: Layout,
+    bytes: &[u8],
+    source: Layout,
+) -> Option<Range<usize>> {
+    let mut replaced = replaces_initial_contents(storage, target, bytes).then(|| target.span());
+    for (to, from) in target.rows().zip(own_rows(source)) {
+        replaced = replaced.or_else(|| storage.unread.within(&to));
+        storage
+            .memory
+            .write(to.clone())
+            .copy_from_slice(&bytes[from]);
+        storage.unread.insert(to);
+    }
+    replaced
+}
+
+/// What a buffer was made with is an upload too. But to start with zeros, to send the same data
+/// again and to patch a part are habits that lose nothing.
+fn replaces_initial_contents(storage: &Storage, target: Layout, bytes: &[u8]) -> bool {
+    let old = storage.memory.bytes();
+    !storage.used
+        && storage.mirror.is_none()
+        && target.byte_count() == old.len()
+        && storage.memory.is_written(0..old.len())
+        && old != bytes
+        && old.iter().any(|&byte| byte != 0)
+}
+
+fn fill(bytes: &mut [u8], pattern: &[u8]) {
+    let mut filled = pattern.len().min(bytes.len());
+    bytes[..filled].copy_from_slice(&pattern[..filled]);
+    while filled < bytes.len() {
+        let more = filled.min(bytes.len() - filled);
+        bytes.copy_within(..more, filled);
+        filled += more;
+    }
+}

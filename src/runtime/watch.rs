@@ -1,0 +1,250 @@
+//! The host's memory while a non-blocking transfer is in flight.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::bytes::{ByteSet, Layout, first_difference, first_overlap};
+use super::command::Mapping;
+use super::queue::Pending;
+use super::{Command, Event, Host, Runtime, Transfer};
+use crate::finding::{Happening, HostFault, MissingWait, WaitCause};
+
+/// Transfers that are enqueued while the copies add up to more than this go without one.
+const MAX_COPIED_BYTES: usize = 256 << 20;
+/// A use of the host's memory is compared with so many transfers, the latest first.
+const MAX_COMPARED: usize = 256;
+
+#[derive(Default)]
+pub(super) struct Watches {
+    watches: BTreeMap<Event, Watch>,
+    copied_bytes: usize,
+    /// Host memory that the device has itself changed, so that older copies of it mean nothing.
+    delivered: ByteSet,
+}
+
+pub(super) struct Watch {
+    host: Layout,
+    /// The host's memory is the transfer's destination, not its source.
+    is_destination: bool,
+    /// The host's bytes at the time of enqueueing, row after row.
+    pub copy: Option<Vec<u8>>,
+    reported: bool,
+}
+
+impl Watches {
+    pub fn note_delivery(&mut self, span: Range<usize>) {
+        if !self.watches.is_empty() {
+            self.delivered.insert(span);
+        }
+    }
+
+    /// The transfers, not yet reported, that a use of `span` comes too early for.
+    fn crossed_by(&self, span: &Range<usize>, writes: bool) -> Vec<(Event, usize)> {
+        let latest = self.watches.iter().rev().take(MAX_COMPARED);
+        let open = latest.filter(|(_, watch)| !watch.reported && (writes || watch.is_destination));
+        let crossed = open.filter_map(|(&event, watch)| {
+            Some((
+                event,
+                first_overlap(watch.host.rows(), [span.clone()])?.start,
+            ))
+        });
+        crossed.collect()
+    }
+}
+
+fn transfer_of(command: &Command) -> Option<&Transfer> {
+    match command {
+        Command::Write(transfer) | Command::Read(transfer) | Command::Map(transfer, _) => {
+            Some(transfer)
+        }
+        _ => None,
+    }
+}
+
+/// The rows of a layout, counted from its start.
+pub(super) fn own_rows(layout: Layout) -> impl Iterator<Item = Range<usize>> {
+    layout.starting_at(0).rows()
+}
+
+impl<H: Host> Runtime<H> {
+    /// What has to be done for a transfer as soon as it is enqueued.
+    pub(super) fn start_transfer(&mut self, event: Event, command: &Command, blocking: bool) {
+        match command {
+            Command::Map(transfer, access) => {
+                let mapping = Mapping::new(transfer, *access);
+                transfer.buffer.storage().promised.push(mapping);
+            }
+            Command::Unmap { buffer, address } => {
+                let mut storage = buffer.storage();
+                let is_ended = |map: &Mapping| map.is_of(buffer, *address);
+                if let Some(index) = storage.promised.iter().rposition(is_ended) {
+                    storage.promised.remove(index);
+                }
+            }
+            _ => {}
+        }
+        if let Some(transfer) = transfer_of(command).filter(|_| !blocking) {
+            self.start_watch(event, transfer.host, !matches!(command, Command::Write(_)));
+        }
+    }
+
+    fn start_watch(&mut self, event: Event, host: Layout, is_destination: bool) {
+        if self.watches.watches.is_empty() {
+            self.watches.delivered = ByteSet::default();
+        }
+        let gather = |bytes: &[u8]| {
+            own_rows(host)
+                .map(|row| &bytes[row])
+                .collect::<Vec<_>>()
+                .concat()
+        };
+        let has_room = host.byte_count() <= MAX_COPIED_BYTES - self.watches.copied_bytes;
+        let copy = has_room
+            .then(|| self.host.read(host.span(), gather))
+            .flatten();
+        self.watches.copied_bytes += copy.as_ref().map_or(0, Vec::len);
+        if is_destination && host.byte_count() == host.span().len() {
+            self.host.guard(event, host.span());
+        }
+        let watch = Watch {
+            host,
+            is_destination,
+            copy,
+            reported: false,
+        };
+        self.watches.watches.insert(event, watch);
+    }
+
+    /// Stops watching, and gives the watch with an address that the host has touched.
+    pub(super) fn drop_watch(&mut self, event: Event) -> Option<(Watch, Option<usize>)> {
+        let watch = self.watches.watches.remove(&event)?;
+        self.watches.copied_bytes -= watch.copy.as_ref().map_or(0, Vec::len);
+        Some((watch, self.host.unguard(event)))
+    }
+
+    /// Ends the watch of a transfer that is about to run, and tells whether the host has left the
+    /// bytes unchanged.
+    pub(super) fn end_watch(&mut self, pending: &Pending) -> bool {
+        let Some((watch, touched)) = self.drop_watch(pending.event()) else {
+            return true;
+        };
+        let changed = self.first_change(&watch);
+        if let Some(address) = touched.or(changed).filter(|_| !watch.reported) {
+            let wait = self.too_early(pending, &watch, address, false);
+            self.report_wait(wait);
+        }
+        changed.is_none()
+    }
+
+    /// The address of the first byte that differs from the watch's copy.
+    fn first_change(&mut self, watch: &Watch) -> Option<usize> {
+        let is_current = self.watches.delivered.within(&watch.host.span()).is_none();
+        let copy = watch.copy.as_ref().filter(|_| is_current)?;
+        let old_rows = copy.chunks(watch.host.region[0].max(1));
+        let compare = |bytes: &[u8]| {
+            own_rows(watch.host).zip(old_rows).find_map(|(row, old)| {
+                Some(watch.host.start + row.start + first_difference(old, &bytes[row])?)
+            })
+        };
+        self.host.read(watch.host.span(), compare)?
+    }
+
+    /// The host has touched an address that [`Host::guard`] was asked to guard.
+    pub fn host_touched(&mut self, address: usize) {
+        self.host_uses(address..address + 1, Happening::HostTouched);
+    }
+
+    pub(super) fn host_uses(&mut self, span: Range<usize>, how: Happening) {
+        let crossed = self
+            .watches
+            .crossed_by(&span, matches!(how, Happening::HostWrote(_)));
+        self.journal.note(how);
+        self.report_crossed(crossed, true);
+    }
+
+    /// The device takes bytes from the host, for a new buffer or for the command `reader`. Any
+    /// read into them that was enqueued earlier should be complete.
+    pub(super) fn device_reads_host(&mut self, span: Range<usize>, reader: Option<Event>) {
+        let mut crossed = self.watches.crossed_by(&span, false);
+        crossed.retain(|&(event, _)| reader.is_none_or(|reader| event < reader));
+        self.report_crossed(crossed, false);
+    }
+
+    fn report_crossed(&mut self, crossed: Vec<(Event, usize)>, blame_latest: bool) {
+        for (event, address) in crossed {
+            if let Some(pending) = self.queues.pending.get(&event) {
+                let watch = &self.watches.watches[&event];
+                let wait = self.too_early(pending, watch, address, blame_latest);
+                self.report_wait(wait);
+                let watch = self.watches.watches.entry(event);
+                watch.and_modify(|watch| watch.reported = true);
+            }
+        }
+    }
+
+    /// Reports the reads and maps that are in flight, since the program will not wait for them.
+    pub fn report_unwaited(&mut self) {
+        let watches = self.watches.watches.iter_mut();
+        let open = watches.filter(|(_, watch)| watch.is_destination && !watch.reported);
+        let unwaited = open.map(|(&event, watch)| {
+            watch.reported = true;
+            event
+        });
+        for event in unwaited.collect::<Vec<_>>() {
+            let Some(pending) = self.queues.pending.get(&event) else {
+                continue;
+            };
+            let flushed = self.queues.is_flushed(pending);
+            let wait = self.missing_wait(pending, WaitCause::NeverWaited { flushed }, self.ended);
+            self.report_wait(wait);
+        }
+    }
+
+    /// The host waits for an event that is held back, and nothing is left that could release it.
+    pub fn report_deadlock(&mut self, event: Event) {
+        let pending = self.queues.pending.get(&event);
+        let wait = pending
+            .and_then(|pending| self.missing_wait(pending, WaitCause::UserEventNeverSet, true));
+        self.report_wait(wait);
+    }
+
+    fn too_early(
+        &self,
+        pending: &Pending,
+        watch: &Watch,
+        address: usize,
+        blame_latest: bool,
+    ) -> Option<MissingWait> {
+        let byte = (address - watch.host.start) as u64;
+        let flushed = self.queues.is_flushed(pending);
+        let cause = match watch.is_destination {
+            true => WaitCause::DestinationUsed { byte, flushed },
+            false => WaitCause::SourceChanged { byte },
+        };
+        self.missing_wait(pending, cause, blame_latest)
+    }
+
+    /// `None` for a command that touches no buffer.
+    pub(super) fn missing_wait(
+        &self,
+        pending: &Pending,
+        cause: WaitCause,
+        blame_latest: bool,
+    ) -> Option<MissingWait> {
+        let claim = pending.order.claims.first()?;
+        let transfer = transfer_of(&pending.command);
+        Some(MissingWait {
+            cause,
+            command: pending.label.clone(),
+            part: claim.buffer.part(claim.hull()),
+            host_array: transfer.and_then(|transfer| self.host.name_at(transfer.host.start)),
+            timeline: self.journal.around(&[pending.label.number], blame_latest),
+        })
+    }
+
+    pub(super) fn report_wait(&mut self, wait: Option<MissingWait>) {
+        if let Some(wait) = wait {
+            self.report_fault(HostFault::MissingWait(Box::new(wait)));
+        }
+    }
+}
