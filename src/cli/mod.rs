@@ -7,7 +7,9 @@ pub mod console;
 mod explain;
 pub mod files;
 pub mod flags;
+pub mod page;
 pub mod status;
+pub mod stepper;
 
 use std::process::ExitCode;
 

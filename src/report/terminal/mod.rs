@@ -7,6 +7,7 @@ mod explain;
 mod finding;
 mod markdown;
 mod run;
+mod stepper;
 mod sweep;
 mod table;
 mod text;
@@ -14,6 +15,7 @@ mod values;
 
 use colored::{Color, ColoredString, Colorize};
 
+pub use stepper::{Key, Stepper};
 pub use text::printable;
 
 use crate::finding::Severity;

@@ -1,0 +1,120 @@
+//! Self-contained pages: a walkthrough, and the documents of a site. They load nothing.
+
+mod block;
+mod markup;
+mod site;
+mod stage;
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+pub use site::SitePage;
+
+use super::printable;
+use super::walkthrough::{Body, Slide, Walkthrough};
+
+/// Every page holds this near its start, which tells it from a file of the user's.
+pub const SIGNATURE: &str = r#"<meta name="generator" content="playground">"#;
+
+/// Should markup ever slip through, the browser still fetches nothing.
+const POLICY: &str =
+    "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+
+const KEYS: [(&str, &str); 8] = [
+    (
+        "→ ←",
+        "Forward and back; so do Space, Page Down and Page Up, and a swipe",
+    ),
+    ("] [", "The next slide and the one before"),
+    ("Home End", "The first slide and the last"),
+    ("↓ ↑", "One step of a run"),
+    ("1 … 9", "Vote; as the scheduler, move a work-item"),
+    ("U R", "As the scheduler, undo and start again"),
+    ("T", "Light or dark"),
+    ("?", "This list"),
+];
+
+pub fn page(walkthrough: &Walkthrough) -> String {
+    deck(walkthrough, None)
+}
+
+/// `home` is the relative address of a site's index.
+fn deck(walkthrough: &Walkthrough, home: Option<&str>) -> String {
+    let body = html! {
+        div.deck {
+            header.masthead {
+                (brand(home))
+                h1 { (markup::inline(&walkthrough.title)) }
+                button #theme-button type="button" aria-label="Light or dark" { "◐" }
+                button #keys-button type="button" { "Keys" }
+            }
+            main { @for shown in &walkthrough.slides { (slide(shown)) } }
+            (route(walkthrough))
+        }
+        dialog aria-label="Keys" {
+            dl { @for (keys, effect) in KEYS { dt { code { (keys) } } dd { (effect) } } }
+            form method="dialog" { button { "Close" } }
+        }
+        script { (PreEscaped(include_str!("deck.js"))) }
+    };
+    document(&walkthrough.title, body)
+}
+
+fn document(title: &str, body: Markup) -> String {
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                (PreEscaped(SIGNATURE))
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content=(POLICY);
+                link rel="icon" href="data:,";
+                title { (title.replace('`', "")) }
+                style { (PreEscaped(include_str!("page.css"))) }
+            }
+            body { (body) }
+        }
+    };
+    printable(&page.into_string()) + "\n"
+}
+
+fn brand(home: Option<&str>) -> Markup {
+    html! {
+        @match home {
+            Some(home) => a.brand href=(home) { "playground" },
+            None => span.brand { "playground" },
+        }
+    }
+}
+
+fn route(walkthrough: &Walkthrough) -> Markup {
+    html! {
+        nav.route aria-label="Steps" {
+            button #back type="button" { "← Back" }
+            ol {
+                @for (number, (name, first)) in (1..).zip(walkthrough.chapters()) {
+                    li {
+                        button type="button" data-slide=(first) title=(name) aria-label={ (number) ": " (name) } {
+                            (number) span { (name) }
+                        }
+                    }
+                }
+            }
+            button #next type="button" { "Next →" }
+        }
+    }
+}
+
+fn slide(slide: &Slide) -> Markup {
+    html! {
+        section.slide {
+            h2 tabindex="-1" { (markup::inline(&slide.title)) }
+            @match &slide.body {
+                Body::Columns(left, right) => div.columns { (block::stack(left)) (block::stack(right)) },
+                Body::Question(context, question) => div.columns { (block::stack(context)) (stage::question(question)) },
+                Body::Replay(replay) => (stage::replay(replay)),
+                Body::Scheduler(game) => (stage::scheduler(game)),
+            }
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! What a run left behind, gathered for the pictures.
+
+use super::{Block, Listing};
+use crate::finding::{CostlyAccess, Finding};
+use crate::report::Wording;
+use crate::scenario::{Plan, SimulatorRun};
+use crate::sim::{StepKind, Trace};
+
+/// The widest row of cells that reads well.
+pub(super) const MOST_COLUMNS: usize = 12;
+const USUAL_COLUMNS: usize = 8;
+
+#[derive(Clone, Debug, Default)]
+pub struct Evidence<'a> {
+    pub findings: &'a [Finding],
+    pub traces: Vec<&'a Trace>,
+    pub costs: Vec<&'a CostlyAccess>,
+    /// The name and the text of source files, besides those of the traces.
+    pub files: Vec<(&'a str, &'a str)>,
+    /// The buffers that are matrices, and the length of their rows.
+    pub matrices: Vec<(&'a str, u64)>,
+}
+
+impl<'a> Evidence<'a> {
+    pub fn of(plan: &'a Plan, run: &'a SimulatorRun) -> Evidence<'a> {
+        let matrices = plan.allocations();
+        let matrices = matrices.filter_map(|held| Some((held.name.as_str(), held.columns?)));
+        Evidence {
+            findings: &run.findings,
+            traces: run.traces().collect(),
+            costs: run.costs().collect(),
+            files: vec![(&plan.program.name, &plan.program.text)],
+            matrices: matrices.collect(),
+        }
+    }
+
+    /// The trace of the launch that drew a finding.
+    pub(super) fn trace_of(&self, finding: &Finding) -> Option<&'a Trace> {
+        let culprits = super::fault::culprits(finding);
+        let mut traces = self.traces.iter().copied();
+        traces.find(|trace| {
+            finding.kernel.as_ref() == Some(&trace.kernel)
+                && culprits.iter().all(|item| trace.items.contains(item))
+        })
+    }
+
+    /// The source around the places of a finding.
+    pub(super) fn source_of(&self, wording: &Wording) -> Option<Listing> {
+        let places: Vec<_> = wording
+            .excerpts
+            .iter()
+            .map(|shown| &shown.excerpt)
+            .collect();
+        let traced = self.traces.iter().flat_map(|trace| &trace.files);
+        let traced = traced.map(|file| (file.name.as_str(), file.text.as_str()));
+        let place = places.first()?;
+        // A host may build several programs, all of one name.
+        let holds = |text: &str| {
+            let line = text.lines().nth((place.line as usize).saturating_sub(1));
+            line == Some(&place.text)
+        };
+        let mut files = traced.chain(self.files.iter().copied());
+        let file = files.find(|&(name, text)| name == place.file && holds(text));
+        Listing::pointing(&places, file.map(|(_, text)| text))
+    }
+
+    pub(super) fn source_blocks(&self, wording: &Wording) -> Vec<Block> {
+        self.source_of(wording)
+            .map(Block::Listing)
+            .into_iter()
+            .collect()
+    }
+
+    /// How many of `len` cells of an allocation to put in a row.
+    pub(super) fn columns(&self, name: &str, len: usize) -> usize {
+        let declared = self.matrices.iter().find(|(matrix, _)| *matrix == name);
+        let row = declared.map(|&(_, row)| row).or_else(|| self.stride(name));
+        let fits = |row: &usize| (1..=MOST_COLUMNS).contains(row) && len.is_multiple_of(*row);
+        row.map(|row| row as usize)
+            .filter(fits)
+            .unwrap_or(USUAL_COLUMNS)
+    }
+
+    /// The length of a row as the kernel shows it: the last bound of `tile[y][x]`, or the argument
+    /// that is multiplied in `out[y * width + x]`.
+    fn stride(&self, name: &str) -> Option<u64> {
+        self.traces.iter().find_map(|trace| {
+            let indices = trace.steps.iter().find_map(|step| match &step.kind {
+                StepKind::Access {
+                    region, indices, ..
+                } => (trace.regions[*region].region.name == name).then_some(indices),
+                _ => None,
+            })?;
+            let [only] = &indices[..] else {
+                return indices.last()?.bound;
+            };
+            let product = only.text.split('+').find(|term| term.contains('*'))?;
+            let is_factor = |name: &str| product.split('*').any(|factor| factor.trim() == name);
+            let (_, values) = trace.scalars.iter().find(|(name, _)| is_factor(name))?;
+            Some(values.first()?.to_f64() as u64).filter(|&row| row > 1)
+        })
+    }
+}

@@ -1,0 +1,90 @@
+//! The slides that take one finding apart, for a lesson's bug and for a user's alike.
+
+use super::scheduler::opened_update;
+use super::{Block, Body, Evidence, LineKind, Scheduler, Slide, picture};
+use crate::finding::{Detail, Finding, Race, UninitializedRead, WorkItem};
+use crate::report::Wording;
+use crate::report::wording::phrase;
+
+/// The work-items that a finding names.
+pub(super) fn culprits(finding: &Finding) -> Vec<&WorkItem> {
+    match &finding.detail {
+        Detail::Race(race) => race.accesses.iter().map(|access| &access.item).collect(),
+        Detail::OutOfBounds(stray) => vec![&stray.access.item],
+        Detail::UninitializedRead(read) => vec![match &**read {
+            UninitializedRead::Memory { access, .. } => &access.item,
+            UninitializedRead::Variable { item, .. }
+            | UninitializedRead::Component { item, .. } => item,
+        }],
+        Detail::MisalignedAccess(misaligned) => vec![&misaligned.access.item],
+        Detail::ForbiddenAccess(access) => vec![&access.item],
+        Detail::BarrierDivergence(split) | Detail::DivergentCollective(split) => split
+            .parties
+            .iter()
+            .take(2)
+            .map(|party| &party.first)
+            .collect(),
+        Detail::UndefinedBroadcast(broadcast) => vec![&broadcast.item],
+        Detail::DivisionByZero(operation) | Detail::SignedOverflow(operation) => {
+            vec![&operation.item]
+        }
+        Detail::NoProgress(stuck) => vec![&stuck.item],
+        _ => Vec::new(),
+    }
+}
+
+/// The finding's picture beside its source, and for a race the game.
+pub(super) fn slides(finding: &Finding, evidence: &Evidence) -> Vec<Slide> {
+    let wording = Wording::of(finding);
+    let mut slides = Vec::new();
+    if let Some(drawn) = picture::of(finding, evidence) {
+        let body = Body::Columns(evidence.source_blocks(&wording), drawn.blocks);
+        slides.push(Slide::new("The picture", drawn.title, body));
+    }
+    if let Detail::Race(race) = &finding.detail {
+        slides.extend(race_slides(race, &wording, evidence));
+    }
+    slides
+}
+
+fn race_slides(race: &Race, wording: &Wording, evidence: &Evidence) -> Vec<Slide> {
+    let Some(duel) = race.duel.as_ref().filter(|duel| !duel.states.is_empty()) else {
+        return Vec::new();
+    };
+    let mut slides = Vec::new();
+    if let Some(table) = opened_update(duel) {
+        let worked = race.accesses.iter().filter_map(|access| {
+            let index = phrase::worked(&access.indices);
+            let who = phrase::item(&access.item);
+            (!index.is_empty()).then(|| Block::Text(format!("For {who}, `{index}`.")))
+        });
+        let mut source = evidence.source_blocks(wording);
+        source.extend(worked);
+        let warning = "Nothing keeps one work-item from moving between two steps of the other.";
+        let steps = vec![Block::Table(table), Block::Text(warning.into())];
+        let title = format!("One update of `{}` is three steps", duel.element);
+        slides.push(Slide::new(
+            "Three steps",
+            title,
+            Body::Columns(source, steps),
+        ));
+    }
+    let mut source = evidence.source_of(wording).unwrap_or_default();
+    source.lines.retain(|line| line.kind == LineKind::Pointed);
+    let game = Body::Scheduler(Scheduler::new(duel, source));
+    slides.push(Slide::new(
+        "Be the scheduler",
+        "You are the scheduler",
+        game,
+    ));
+    slides
+}
+
+/// The finding in words. Its character picture is left out where a slide draws a better one.
+pub(super) fn card(finding: &Finding, evidence: &Evidence) -> Block {
+    let mut wording = Wording::of(finding);
+    if picture::of(finding, evidence).is_some() {
+        wording.picture.clear();
+    }
+    Block::Finding(Box::new(wording))
+}

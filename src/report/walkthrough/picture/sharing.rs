@@ -1,0 +1,217 @@
+//! Who writes each cell, and who reads it.
+
+use std::collections::BTreeMap;
+
+use super::{Picture, arrows};
+use crate::finding::{Access, Gap, Race, Region, WorkItem};
+use crate::ir::Space;
+use crate::report::walkthrough::{Block, Cell, Evidence, Grid, Mark};
+use crate::report::wording::phrase;
+use crate::sim::{StepKind, Trace};
+
+const MOST_CELLS: usize = 16;
+/// Characters of arrows in a row of cells.
+const ROW_WIDTH: usize = 50;
+
+/// One access to the region that is drawn.
+#[derive(Clone, Copy)]
+struct Visit<'a> {
+    item: &'a WorkItem,
+    element: &'a str,
+    offset: i64,
+    line: u32,
+    writes: bool,
+    atomic: bool,
+    /// The barriers that the work-item has passed.
+    phase: u32,
+}
+
+impl<'a> Visit<'a> {
+    fn of(access: &'a Access) -> Visit<'a> {
+        Visit {
+            item: &access.item,
+            element: &access.element,
+            offset: access.offset,
+            line: access.location.line,
+            writes: access.kind.writes(),
+            atomic: access.kind.is_atomic(),
+            phase: 0,
+        }
+    }
+
+    fn is(&self, access: &Access) -> bool {
+        (self.item, self.offset, self.line) == (&access.item, access.offset, access.location.line)
+    }
+
+    fn races_with(&self, other: &Visit, gap: &Gap) -> bool {
+        let unordered = self.item.group != other.item.group
+            || self.phase == other.phase
+            || matches!(gap, Gap::WrongFence(_));
+        let both_atomic = self.atomic && other.atomic && *gap != Gap::NarrowScope;
+        self.item != other.item && (self.writes || other.writes) && unordered && !both_atomic
+    }
+}
+
+/// Of local memory, only the copy that `group` owns.
+fn visits<'a>(trace: &'a Trace, wanted: &Region, group: &[u64]) -> Vec<Visit<'a>> {
+    let mut phases = vec![0; trace.items.len()];
+    let mut visits = Vec::new();
+    for step in &trace.steps {
+        let item = &trace.items[step.item];
+        match &step.kind {
+            StepKind::Arrived { function } if function.ends_with("barrier") => {
+                phases[step.item] += 1
+            }
+            StepKind::Access {
+                kind,
+                region,
+                offset,
+                element,
+                in_bounds: true,
+                ..
+            } if trace.regions[*region].region.name == wanted.name
+                && (wanted.space != Space::Local || item.group == group) =>
+            {
+                visits.push(Visit {
+                    item,
+                    element,
+                    offset: *offset,
+                    line: step.line,
+                    writes: kind.writes(),
+                    atomic: kind.is_atomic(),
+                    phase: phases[step.item],
+                });
+            }
+            _ => {}
+        }
+    }
+    visits
+}
+
+/// The visits on the racing lines, between the same barriers as the race's own two.
+fn contenders<'a>(race: &Race, trace: &'a Trace) -> Option<Vec<Visit<'a>>> {
+    let [first, second] = &race.accesses;
+    let mut visits = visits(trace, first.region.as_ref()?, &first.item.group);
+    let phases = |access: &Access| {
+        let own = visits.iter().filter(|visit| visit.is(access));
+        let mut phases: Vec<u32> = own.map(|visit| visit.phase).collect();
+        phases.dedup();
+        phases
+    };
+    let (early, late) = (phases(first), phases(second));
+    let pairs = early
+        .iter()
+        .flat_map(|&a| late.iter().map(move |&b| (a, b)));
+    let (a, b) = pairs.min_by_key(|&(a, b)| (a.abs_diff(b), a > b))?;
+    let sides = [(first.location.line, a), (second.location.line, b)];
+    visits.retain(|visit| sides.contains(&(visit.line, visit.phase)));
+    Some(visits)
+}
+
+pub(super) fn race(race: &Race, trace: Option<&Trace>, evidence: &Evidence) -> Option<Picture> {
+    let witness = &race.accesses[0];
+    let region = witness.region.as_ref()?;
+    let traced = trace.and_then(|trace| contenders(race, trace));
+    let whole = traced.is_some() && trace.is_some_and(|trace| !trace.cut);
+    let visits = traced.unwrap_or_else(|| race.accesses.iter().map(Visit::of).collect());
+    let mark = |visits: &[Visit]| {
+        let races = |a: &Visit| visits.iter().any(|b| a.races_with(b, &race.gap));
+        let named = race
+            .accesses
+            .iter()
+            .any(|access| access.offset == visits[0].offset);
+        if named || visits.iter().any(races) {
+            Mark::Fault
+        } else {
+            Mark::Plain
+        }
+    };
+    let mut grid = draw(region, &visits, witness.offset, evidence, mark);
+    if region.space == Space::Local {
+        grid.caption += &format!(" of work-group {}", phrase::id(&witness.item.group));
+    }
+    if !whole {
+        grid.note = Some("A large launch: only some work-items are drawn.".into());
+    }
+    let grid = grid.with_legend([(Mark::Fault, "nothing orders the arrows of this cell".into())]);
+    let title = match grid.cells().any(|cell| !cell.readers.is_empty()) {
+        true => "Who writes each cell, and who reads it",
+        false => "Who writes each cell",
+    };
+    Some(Picture::new(title, [Block::Grid(grid)]))
+}
+
+/// The global memory that `race` was about, in a run without it, if each cell now has one writer.
+pub fn owners(race: &Race, evidence: &Evidence) -> Option<Grid> {
+    let region = race.accesses[0]
+        .region
+        .as_ref()
+        .filter(|region| region.space == Space::Global)?;
+    let trace = evidence.traces.first().filter(|trace| !trace.cut)?;
+    let mut visits = visits(trace, region, &[]);
+    visits.retain(|visit| visit.writes);
+    let grid = draw(region, &visits, visits.first()?.offset, evidence, |_| {
+        Mark::Good
+    });
+    let owned = grid.cells().all(|cell| cell.writers.len() == 1);
+    owned.then(|| grid.with_legend([(Mark::Good, "one work-item writes this cell".into())]))
+}
+
+/// The visited cells near the byte at `focus`.
+fn draw(
+    region: &Region,
+    visits: &[Visit],
+    focus: i64,
+    evidence: &Evidence,
+    mark: impl Fn(&[Visit]) -> Mark,
+) -> Grid {
+    let mut by_offset: BTreeMap<i64, Vec<Visit>> = BTreeMap::new();
+    for visit in visits {
+        by_offset.entry(visit.offset).or_default().push(*visit);
+    }
+    let first = by_offset.range(..focus).count() / MOST_CELLS * MOST_CELLS;
+    let shown = by_offset.values().skip(first).take(MOST_CELLS);
+    let cells: Vec<Cell> = shown
+        .map(|visits| cell(&region.name, visits).marked(mark(visits)))
+        .collect();
+    let width = |cell: &Cell| {
+        let sides = [&cell.writers, &cell.readers].map(|names| names.join(" ").len());
+        sides[0].max(sides[1]).max(cell.text.len()) + 1
+    };
+    let fitting = ROW_WIDTH / cells.iter().map(width).max().unwrap_or(1);
+    let columns = match evidence.columns(&region.name, by_offset.len()) {
+        columns if columns <= fitting => columns,
+        _ => 1 << fitting.max(1).ilog2(),
+    };
+    let mut grid = Grid::wrapped(format!("`{}`", region.name), &cells, columns);
+    if cells.len() < by_offset.len() {
+        grid.note = Some(format!(
+            "{} of the {} cells that are touched",
+            cells.len(),
+            by_offset.len()
+        ));
+    }
+    grid
+}
+
+fn cell(name: &str, visits: &[Visit]) -> Cell {
+    let mut items: BTreeMap<Vec<u64>, (String, bool)> = BTreeMap::new();
+    for visit in visits {
+        let order = visit.item.global.iter().rev().copied().collect();
+        let (_, writes) = items
+            .entry(order)
+            .or_insert_with(|| (phrase::id(&visit.item.global), false));
+        *writes |= visit.writes;
+    }
+    let names = |wanted: bool| {
+        let side = items.values().filter(|(_, writes)| *writes == wanted);
+        arrows(side.map(|(name, _)| name.clone()).collect())
+    };
+    let element = visits[0].element;
+    let within = element.strip_prefix(name).filter(|rest| !rest.is_empty());
+    Cell {
+        writers: names(true),
+        readers: names(false),
+        ..Cell::new(within.unwrap_or(element))
+    }
+}

@@ -1,0 +1,202 @@
+//! Be the scheduler: a game over the interleavings that the simulator ran for one race.
+
+use serde::Serialize;
+
+use super::{Cell, Listing, Mark, Table};
+use crate::finding::{AccessKind, Duel, DuelMove};
+use crate::ir::{BinaryOp, Number};
+use crate::report::wording::phrase;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Scheduler {
+    /// The racing lines.
+    #[serde(skip)]
+    pub source: Listing,
+    pub element: String,
+    pub players: [String; 2],
+    /// A tree, with its root first.
+    pub states: Vec<Position>,
+    /// Every way that the game can end.
+    pub results: Vec<String>,
+    /// The task, in a sentence.
+    pub goal: String,
+    /// What to conclude once every result is found.
+    pub moral: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Position {
+    pub value: String,
+    pub moves: [Option<Move>; 2],
+    /// Indexes [`Scheduler::results`], where neither player can move.
+    pub result: Option<usize>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Move {
+    pub line: u32,
+    /// Before it is made: "load output[0]".
+    pub offer: String,
+    /// Afterwards: "loads 0".
+    pub deed: String,
+    pub to: usize,
+}
+
+impl Scheduler {
+    pub fn new(duel: &Duel, source: Listing) -> Scheduler {
+        let players = [0, 1].map(|side| phrase::item(&duel.items[side]));
+        let endings = endings(duel);
+        let value = |ending: &Ending| duel.states[ending.state].value;
+        let values_differ = endings.windows(2).any(|e| value(&e[0]) != value(&e[1]));
+        let mut states: Vec<Position> = (0..duel.states.len())
+            .map(|state| position(duel, state))
+            .collect();
+        let mut results: Vec<String> = Vec::new();
+        let by_reads = !values_differ && endings.windows(2).any(|e| e[0].reads != e[1].reads);
+        for ending in &endings {
+            let result = match by_reads {
+                true => ending.describe_reads(&players),
+                false => value(ending).to_string(),
+            };
+            let known = results.iter().position(|known| *known == result);
+            states[ending.state].result = known.or(Some(results.len()));
+            results.extend(known.is_none().then_some(result));
+        }
+        Scheduler {
+            goal: goal(duel, by_reads, results.len()),
+            moral: moral(results.len()),
+            element: duel.element.clone(),
+            source,
+            players,
+            states,
+            results,
+        }
+    }
+}
+
+fn goal(duel: &Duel, by_reads: bool, results: usize) -> String {
+    let element = &duel.element;
+    let task = match (results, by_reads) {
+        (1, _) => format!("Try each order, and watch `{element}`."),
+        (_, true) => format!("Find an order for each thing that can be read from `{element}`."),
+        (_, false) => format!("Find an order for each value that `{element}` can end with."),
+    };
+    let cut = match duel.cut_short {
+        true => " Only the first few accesses are played.",
+        false => "",
+    };
+    format!("You choose who moves next. {task}{cut}")
+}
+
+fn moral(results: usize) -> String {
+    match results {
+        1 => "With these values every order ends alike. It is a race all the same.".into(),
+        _ => format!("Same code, same input, {results} results. A device may pick any of them."),
+    }
+}
+
+fn position(duel: &Duel, state: usize) -> Position {
+    let state = &duel.states[state];
+    let worded = |step: &DuelMove| {
+        let (element, value) = (&duel.element, step.value);
+        let (offer, deed) = match (step.kind, step.update) {
+            (AccessKind::Read | AccessKind::AtomicRead, _) => {
+                (format!("load {element}"), format!("loads {value}"))
+            }
+            (_, Some((op, operand))) => {
+                let (verb, verbs) = verb(op);
+                let offer = format!("{verb} {operand}, store {value}");
+                (offer, format!("{verbs} {operand}, stores {value}"))
+            }
+            (_, None) => (format!("store {value}"), format!("stores {value}")),
+        };
+        let manner = if step.kind.is_atomic() {
+            " atomically"
+        } else {
+            ""
+        };
+        Move {
+            line: step.line,
+            offer: offer + manner,
+            deed: deed + manner,
+            to: step.to,
+        }
+    };
+    Position {
+        value: state.value.to_string(),
+        moves: [0, 1].map(|side| state.moves[side].as_ref().map(worded)),
+        result: None,
+    }
+}
+
+/// A leaf of the tree, and what each side read on the way there.
+#[derive(Clone, Default)]
+struct Ending {
+    state: usize,
+    reads: [Vec<Number>; 2],
+}
+
+impl Ending {
+    fn describe_reads(&self, players: &[String; 2]) -> String {
+        let readers = players.iter().zip(&self.reads);
+        let phrases = readers.filter(|(_, reads)| !reads.is_empty());
+        let phrases = phrases
+            .map(|(player, reads)| format!("{player} reads {}", phrase::joined(reads, ", ")));
+        phrase::joined(phrases, "; ")
+    }
+}
+
+fn endings(duel: &Duel) -> Vec<Ending> {
+    let (mut open, mut endings) = (vec![Ending::default()], Vec::new());
+    while let Some(path) = open.pop() {
+        let moves = &duel.states[path.state].moves;
+        for (side, step) in moves.iter().enumerate().rev() {
+            let Some(step) = step else { continue };
+            let mut next = path.clone();
+            next.state = step.to;
+            next.reads[side].extend((!step.kind.writes()).then_some(step.value));
+            open.push(next);
+        }
+        if moves.iter().all(Option::is_none) {
+            endings.push(path);
+        }
+    }
+    endings
+}
+
+/// The imperative and the third person.
+fn verb(op: BinaryOp) -> (&'static str, &'static str) {
+    match op {
+        BinaryOp::Add => ("add", "adds"),
+        BinaryOp::Sub => ("subtract", "subtracts"),
+        BinaryOp::Mul => ("multiply by", "multiplies by"),
+        BinaryOp::Div => ("divide by", "divides by"),
+        BinaryOp::Rem => ("reduce modulo", "reduces modulo"),
+        BinaryOp::And => ("AND with", "ANDs with"),
+        BinaryOp::Or => ("OR with", "ORs with"),
+        BinaryOp::Xor => ("XOR with", "XORs with"),
+        BinaryOp::Shl => ("shift left by", "shifts left by"),
+        BinaryOp::Shr => ("shift right by", "shifts right by"),
+    }
+}
+
+/// An update such as `+=` as the three steps that it is, for each side when that side goes first.
+pub fn opened_update(duel: &Duel) -> Option<Table> {
+    let steps = |side: usize| {
+        let load = duel.states.first()?.moves[side].as_ref()?;
+        let store = duel.states[load.to].moves[side].as_ref()?;
+        let (op, operand) = store.update.filter(|_| load.kind == AccessKind::Read)?;
+        Some([
+            Cell::new(format!("load {}: {}", duel.element, load.value)).marked(Mark::Other),
+            Cell::new(format!("{} {operand}: {}", verb(op).0, store.value)),
+            Cell::new(format!("store {} in {}", store.value, duel.element)).marked(Mark::Focus),
+        ])
+    };
+    let rows = steps(0)?.into_iter().zip(steps(1)?);
+    Some(Table {
+        caption: "What each does if it gets there first".into(),
+        headings: duel.items.iter().map(phrase::item).collect(),
+        rows: rows.map(|(first, second)| vec![first, second]).collect(),
+        timeline: true,
+    })
+}
