@@ -19,6 +19,20 @@ pub fn command() -> Command {
     command
 }
 
+/// For long runs: the binary that `PLAYGROUND_BINARY` names, such as a release build, if any.
+pub fn chosen_binary() -> PathBuf {
+    let named = std::env::var_os("PLAYGROUND_BINARY").unwrap_or(BINARY.into());
+    std::fs::canonicalize(named).expect("PLAYGROUND_BINARY names a file")
+}
+
+/// A number from the environment.
+pub fn setting(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |text| {
+        text.parse()
+            .unwrap_or_else(|_| panic!("{name} must be a whole number"))
+    })
+}
+
 /// What a finished command left.
 #[derive(Debug)]
 pub struct Ran {
@@ -97,6 +111,11 @@ impl Folder {
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(&path, contents).unwrap();
         path
+    }
+
+    /// Leaves the folder on disk, and gives its path.
+    pub fn keep(self) -> String {
+        self.0.keep().display().to_string()
     }
 
     /// Runs `playground` in this folder.

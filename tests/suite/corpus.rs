@@ -1,0 +1,200 @@
+//! Runs every kernel of `tests/kernels`, whose README gives the format.
+
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use serde_json::Value;
+
+use crate::support::{Ran, codes, playground_in, root, snapshot};
+
+const OTHER_SCHEDULES: [&str; 3] = ["reverse", "serial", "random:1"];
+/// Marks a line that a finding must show, besides its own.
+const WITH: &str = "with";
+
+struct Case {
+    path: PathBuf,
+    /// `data-race/lost-update`
+    name: String,
+    text: String,
+}
+
+impl Case {
+    /// Those whose name holds `PLAYGROUND_KERNELS`, if that is set.
+    fn all() -> Vec<Case> {
+        let wanted = std::env::var("PLAYGROUND_KERNELS").unwrap_or_default();
+        let folders = entries(&root().join("tests/kernels")).filter(|path| path.is_dir());
+        let paths = folders.flat_map(|folder| entries(&folder));
+        let cases = paths.map(|path| Case {
+            name: format!("{}/{}", stem(path.parent().unwrap()), stem(&path)),
+            text: std::fs::read_to_string(&path).unwrap(),
+            path,
+        });
+        cases.filter(|case| case.name.contains(&wanted)).collect()
+    }
+
+    fn is_faulty(&self) -> bool {
+        !self.name.starts_with("correct/")
+    }
+
+    fn header<'a>(&'a self, key: &str) -> Vec<&'a str> {
+        let start = format!("// {key}: ");
+        let value = |line: &'a str| line.strip_prefix(&start);
+        self.text.lines().filter_map(value).collect()
+    }
+
+    fn marks(&self) -> Vec<(u64, &str)> {
+        let numbered = (1..).zip(self.text.lines());
+        numbered
+            .filter_map(|(number, line)| Some((number, line.split_once("//~ ")?.1)))
+            .collect()
+    }
+
+    /// `version` is `bug` or `fix`.
+    fn check(&self, version: &str, flags: &str) -> Ran {
+        let own = [self.header("run"), self.header(version)]
+            .concat()
+            .join(" ");
+        let line = format!("check {}.cl {own} {flags}", stem(&self.path));
+        playground_in(self.path.parent().unwrap(), &line)
+    }
+
+    fn draws_its_marks(&self, flags: &str) -> Result<(), String> {
+        let ran = self.check("bug", &format!("{flags} --json"));
+        let report = parsed(&ran)?;
+        let findings = report["findings"].as_array().unwrap();
+        let marks = self.marks();
+        let mut expected = self.header("draws");
+        expected.extend(marks.iter().map(|mark| mark.1).filter(|&mark| mark != WITH));
+        let mut drawn = codes(&report);
+        expected.sort_unstable();
+        drawn.sort_unstable();
+        let is_marked = |line: u64| marks.iter().any(|mark| mark.0 == line);
+        let is_met = |&(line, mark): &(u64, &str)| {
+            findings.iter().any(|finding| {
+                (mark == WITH || finding["code"] == mark)
+                    && finding["line"].as_u64().is_some_and(is_marked)
+                    && lines_shown(finding).contains(&line)
+            })
+        };
+        let status = match report["verdict"].as_str() {
+            Some("clean") => 0,
+            Some("unchecked") => 2,
+            _ => 1,
+        };
+        let is_right = !drawn.is_empty() && drawn == expected && marks.iter().all(is_met);
+        require(is_right && ran.status == Some(status), || {
+            format!("{flags}: wanted {marks:?}\n{}", summary(&report))
+        })
+    }
+
+    fn is_clean(&self, flags: &str) -> Result<(), String> {
+        let ran = self.check("fix", &format!("{flags} -D FIXED --json"));
+        let report = parsed(&ran)?;
+        require(codes(&report).is_empty() && ran.status == Some(0), || {
+            format!("{flags}: wanted nothing\n{}", summary(&report))
+        })
+    }
+
+    fn reads_well(&self) -> Result<(), String> {
+        let shown = self.check("bug", "").stdout;
+        let prose = shown.lines().map(str::trim).collect::<Vec<_>>().join(" ");
+        for words in self.header("says") {
+            require(prose.contains(words), || format!("no `{words}`\n{shown}"))?;
+        }
+        let fits = shown.lines().all(|line| line.chars().count() <= 80);
+        require(fits, || format!("wider than 80 columns\n{shown}"))
+    }
+}
+
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = std::fs::read_dir(folder).unwrap();
+    let mut paths: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths.into_iter()
+}
+
+fn stem(path: &Path) -> &str {
+    path.file_stem().unwrap().to_str().unwrap()
+}
+
+fn require(holds: bool, complaint: impl FnOnce() -> String) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(complaint()) }
+}
+
+fn parsed(ran: &Ran) -> Result<Value, String> {
+    serde_json::from_str(&ran.stdout).map_err(|_| format!("no report: {ran:?}"))
+}
+
+fn lines_shown(finding: &Value) -> Vec<u64> {
+    let places = finding["labels"].as_array().unwrap().iter();
+    let places = places.chain([finding]);
+    places.filter_map(|place| place["line"].as_u64()).collect()
+}
+
+fn summary(report: &Value) -> String {
+    let findings = report["findings"].as_array().unwrap().iter();
+    let line = |finding: &Value| {
+        let (code, message) = (&finding["code"], &finding["message"]);
+        format!("  {code} {:?} {message}\n", lines_shown(finding))
+    };
+    findings.map(line).collect()
+}
+
+/// Reports all failures at once.
+#[track_caller]
+fn for_each_case(test: impl Fn(&Case) -> Result<(), String> + Sync) {
+    let failures: Vec<_> = Case::all()
+        .par_iter()
+        .filter_map(|case| test(case).err().map(|why| format!("{} {why}", case.name)))
+        .collect();
+    assert!(failures.is_empty(), "\n{}", failures.join("\n"));
+}
+
+fn under_every_schedule(test: impl Fn(&str) -> Result<(), String>) -> Result<(), String> {
+    test("")?;
+    OTHER_SCHEDULES
+        .iter()
+        .try_for_each(|schedule| test(&format!("--schedule {schedule}")))
+}
+
+#[test]
+fn faults_draw_their_findings_and_no_others_under_every_schedule() {
+    for_each_case(|case| match case.is_faulty() {
+        true => under_every_schedule(|flags| case.draws_its_marks(flags)),
+        false => Ok(()),
+    });
+}
+
+#[test]
+fn correct_kernels_draw_nothing_under_any_schedule() {
+    for_each_case(|case| under_every_schedule(|flags| case.is_clean(flags)));
+}
+
+#[test]
+fn findings_say_what_matters_within_80_columns() {
+    for_each_case(Case::reads_well);
+}
+
+#[test]
+fn reports_are_the_same_at_any_number_of_threads() {
+    for_each_case(|case| {
+        let report = |threads| case.check("bug", &format!("--json --threads {threads}"));
+        let alone = parsed(&report(1))?;
+        [2, 8].into_iter().try_for_each(|threads| {
+            let together = parsed(&report(threads))?;
+            require(together == alone, || {
+                format!("1 thread: {alone}\n{threads} threads: {together}")
+            })
+        })
+    });
+}
+
+#[test]
+fn findings_look_as_they_did() {
+    for case in Case::all() {
+        if case.text.lines().any(|line| line == "// snapshot") {
+            let name = format!("finding-{}", case.name.replace('/', "--"));
+            snapshot(&name, &case.check("bug", "").stdout);
+        }
+    }
+}
