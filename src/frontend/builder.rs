@@ -3,8 +3,8 @@
 use super::draft::{Body, DraftBlock, Step};
 use super::value::{Data, Value};
 use crate::ir::{
-    Address, Base, BinaryOp, BlockId, Comparison, Instruction, Op, Operand, Reg, Rounding, Scalar,
-    Space, Terminator, UnaryOp, eval, pointer,
+    Address, Base, BinaryOp, BlockId, Comparison, Instruction, Object, ObjectId, Op, Operand, Reg,
+    Rounding, Scalar, Space, Terminator, UnaryOp, eval, pointer,
 };
 use crate::source::Span;
 
@@ -12,6 +12,8 @@ pub struct Builder {
     pub body: Body,
     /// The span that new instructions get.
     pub span: Span,
+    /// A constant is needed here, so a signed overflow wraps.
+    pub needs_constant: bool,
     current: BlockId,
 }
 
@@ -20,6 +22,7 @@ impl Default for Builder {
         let mut builder = Builder {
             body: Body::default(),
             span: Span::default(),
+            needs_constant: false,
             current: BlockId(0),
         };
         let entry = builder.new_block();
@@ -39,9 +42,17 @@ impl Builder {
         (0..count).map(|_| self.register(ty)).collect()
     }
 
-    pub fn emit(&mut self, op: Op) {
-        let span = self.span;
+    pub fn object(&mut self, object: Object) -> ObjectId {
+        self.body.objects.push(object);
+        ObjectId(self.body.objects.len() as u32 - 1)
+    }
+
+    pub fn emit_at(&mut self, op: Op, span: Span) {
         self.push(Step::Do(Instruction { op, span }));
+    }
+
+    pub fn emit(&mut self, op: Op) {
+        self.emit_at(op, self.span);
     }
 
     pub fn push(&mut self, step: Step) {
@@ -65,7 +76,9 @@ impl Builder {
     /// A division by zero or a signed overflow stays an instruction, so that a run reports it.
     pub fn binary(&mut self, op: BinaryOp, ty: Scalar, left: Operand, right: Operand) -> Operand {
         match (left, right) {
-            (Operand::Const(a), Operand::Const(b)) if !is_fault(op, ty, a, b) => {
+            (Operand::Const(a), Operand::Const(b))
+                if !is_fault(op, ty, a, b) || (self.needs_constant && b != 0) =>
+            {
                 Operand::Const(eval::binary(op, ty, a, b))
             }
             _ => self.compute(ty, |dst| Op::Binary {
@@ -160,6 +173,38 @@ impl Builder {
         let operands = dst.iter().copied().map(Operand::Reg).collect();
         self.emit(Op::Load { ty, dst, address });
         operands
+    }
+
+    /// Copies each operand to its register, in order.
+    pub fn moves(&mut self, registers: &[Reg], operands: &[Operand]) {
+        for (&dst, &src) in registers.iter().zip(operands) {
+            self.emit(Op::Move { dst, src });
+        }
+    }
+
+    /// Copies operands to new registers, so that they outlast an assignment to their own.
+    pub fn pinned(&mut self, ty: Scalar, operands: &[Operand]) -> Vec<Operand> {
+        let pin = |&src: &Operand| match src {
+            Operand::Const(_) => src,
+            Operand::Reg(_) => self.compute(ty, |dst| Op::Move { dst, src }),
+        };
+        operands.iter().map(pin).collect()
+    }
+
+    /// Writes a value of any type but `void` to memory.
+    pub fn store_value(&mut self, value: &Value, address: Address) {
+        match (&value.data, value.ty.registers()) {
+            (Data::Memory(from), _) => self.emit(Op::Copy {
+                to: address.into(),
+                from: from.clone(),
+                bytes: value.ty.size().unwrap_or(0),
+            }),
+            (_, Some((ty, _))) => {
+                let values = self.operands(value);
+                self.store(ty, values, address);
+            }
+            _ => {}
+        }
     }
 
     pub fn store(&mut self, ty: Scalar, values: Vec<Operand>, address: Address) {

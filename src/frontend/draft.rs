@@ -18,6 +18,30 @@ pub struct Body {
     pub order: Vec<BlockId>,
 }
 
+impl Body {
+    /// Takes the blocks that nothing leads to out of `order`.
+    pub fn prune(&mut self) {
+        let mut is_reached = vec![false; self.blocks.len()];
+        let mut pending = vec![self.order[0]];
+        while let Some(BlockId(block)) = pending.pop() {
+            if !std::mem::replace(&mut is_reached[block as usize], true) {
+                pending.extend(self.blocks[block as usize].terminator.successors());
+            }
+        }
+        self.order.retain(|block| is_reached[block.0 as usize]);
+    }
+
+    pub fn blocks_in_order(&self) -> impl DoubleEndedIterator<Item = &DraftBlock> {
+        self.order
+            .iter()
+            .map(|block| &self.blocks[block.0 as usize])
+    }
+
+    pub fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.blocks_in_order().flat_map(|block| &block.steps)
+    }
+}
+
 pub struct DraftBlock {
     pub steps: Vec<Step>,
     pub terminator: Terminator,
@@ -50,11 +74,11 @@ pub struct CallSite {
 pub enum Passed {
     Operands(Vec<Operand>),
     /// A struct or a union, to be copied.
-    Memory(Address),
+    Memory(Address, Span),
 }
 
 /// Where a function keeps a parameter or its result.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub enum Slot {
     /// None for `void`.
     Registers(Vec<Reg>),

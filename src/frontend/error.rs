@@ -1,5 +1,6 @@
 //! Why a construct cannot be compiled.
 
+use super::limits;
 use crate::finding::{Detail, Diagnostic, Finding, Limit};
 use crate::source::{Sources, Span};
 
@@ -67,6 +68,12 @@ impl Error {
         self.edit(|diagnostic| diagnostic.help = help.or(diagnostic.help.take()))
     }
 
+    pub fn help_unless_helped(self, help: &str) -> Error {
+        self.edit(|diagnostic| {
+            diagnostic.help.get_or_insert_with(|| help.to_owned());
+        })
+    }
+
     /// Adds another place that matters, such as an earlier declaration.
     pub fn related(mut self, span: Span, label: impl Into<String>) -> Error {
         if let Some(cause) = &mut self.0 {
@@ -84,7 +91,7 @@ impl Error {
     }
 
     /// `None` for [`Error::SILENT`].
-    pub fn into_finding(self, sources: &Sources) -> Option<Finding> {
+    fn into_finding(self, sources: &Sources) -> Option<Finding> {
         let mut cause = self.0?;
         if let Detail::CompileError(diagnostic) = &mut cause.detail {
             let related = cause.related;
@@ -92,5 +99,51 @@ impl Error {
         }
         let location = sources.excerpt(cause.span);
         Some(Finding::new(cause.detail, Some(location)))
+    }
+}
+
+/// The errors of one unit, or of linking.
+#[derive(Default)]
+pub struct Errors(Vec<Error>);
+
+impl Errors {
+    /// A feature that we lack, or a limit, is reported once.
+    pub fn push(&mut self, error: Error) {
+        let Some(cause) = &error.0 else { return };
+        let repeats = |known: &Cause| {
+            let is_general = !matches!(cause.detail, Detail::CompileError(_));
+            known.detail == cause.detail && (is_general || known.span == cause.span)
+        };
+        if !self.is_full()
+            && !self
+                .0
+                .iter()
+                .filter_map(|known| known.0.as_deref())
+                .any(repeats)
+        {
+            self.0.push(error);
+        }
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.0.len() >= limits::ERRORS
+    }
+
+    pub fn into_result(self) -> std::result::Result<(), Errors> {
+        if self.0.is_empty() { Ok(()) } else { Err(self) }
+    }
+
+    /// In the order of the source.
+    pub fn into_findings(mut self, sources: &Sources) -> Vec<Finding> {
+        self.0.sort_by_key(|error| {
+            error
+                .0
+                .as_ref()
+                .map(|cause| (cause.span.file, cause.span.start))
+        });
+        self.0
+            .into_iter()
+            .filter_map(|error| error.into_finding(sources))
+            .collect()
     }
 }

@@ -6,9 +6,15 @@ pub mod call;
 pub mod convert;
 pub mod draft;
 pub mod error;
+mod limits;
+mod link;
+mod lower;
+mod module;
 mod options;
 pub mod preprocess;
 pub mod record;
+mod scopes;
+mod syntax;
 pub mod token;
 pub mod types;
 pub mod value;
@@ -17,6 +23,9 @@ pub use options::{BuildOptions, Include, Includes, NoIncludes, Standard, Target}
 
 use crate::finding::Finding;
 use crate::ir::Program;
+use crate::source::Sources;
+use error::Errors;
+use module::Module;
 
 /// The text of one translation unit, and how to build it.
 #[derive(Clone, Copy)]
@@ -29,11 +38,73 @@ pub struct Unit<'a> {
 }
 
 /// Compiles and links. The findings are `compile-error`, `unsupported` or `limit-exceeded`.
-pub fn build(_units: &[Unit<'_>], _target: &Target) -> Result<Program, Vec<Finding>> {
-    unimplemented!()
+pub fn build(units: &[Unit<'_>], target: &Target) -> Result<Program, Vec<Finding>> {
+    on_large_stack(&|| {
+        let (mut sources, mut module) = (Sources::default(), Module::default());
+        let compile = |&unit| compile(unit, target, &mut sources, &mut module).err();
+        let findings: Vec<_> = units.iter().filter_map(compile).flatten().collect();
+        if !findings.is_empty() {
+            return Err(findings);
+        }
+        let kernels = link::kernels(&module).map_err(|errors| errors.into_findings(&sources))?;
+        let allows_short_groups = |unit: &Unit<'_>| {
+            unit.options.standard >= Standard::Cl20 && !unit.options.uniform_work_group_size
+        };
+        Ok(Program {
+            sources,
+            kernels,
+            statics: module.take_statics(),
+            allows_non_uniform_groups: target.non_uniform_groups
+                && units.iter().all(allows_short_groups),
+        })
+    })
 }
 
 /// Compiles one unit that may call functions which another defines.
-pub fn check(_unit: Unit<'_>, _target: &Target) -> Result<(), Vec<Finding>> {
-    unimplemented!()
+pub fn check(unit: Unit<'_>, target: &Target) -> Result<(), Vec<Finding>> {
+    on_large_stack(&|| {
+        let (mut sources, mut module) = (Sources::default(), Module::default());
+        compile(unit, target, &mut sources, &mut module)?;
+        link::check_calls(&module).map_err(|errors| errors.into_findings(&sources))
+    })
+}
+
+fn compile(
+    unit: Unit<'_>,
+    target: &Target,
+    sources: &mut Sources,
+    module: &mut Module,
+) -> Result<(), Vec<Finding>> {
+    let (mut tokens, findings) = preprocess::run(unit, target, sources);
+    if !findings.is_empty() {
+        return Err(findings);
+    }
+    let mut errors = Errors::default();
+    syntax::mend_strays(&mut tokens, &mut errors);
+    let tree = syntax::parse(&tokens, sources, unit.options.standard, &mut errors);
+    let input = lower::Input {
+        tree: &tree,
+        tokens: &tokens,
+        sources,
+        options: unit.options,
+        target,
+    };
+    lower::unit(input, module, &mut errors);
+    errors
+        .into_result()
+        .map_err(|errors| errors.into_findings(sources))
+}
+
+/// The parser recurses, and a host program may call from a thread with little stack. Where no
+/// thread can be started, the caller's has to do.
+fn on_large_stack<T: Send>(work: &(dyn Fn() -> T + Sync)) -> T {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(limits::STACK_BYTES);
+        match thread.spawn_scoped(scope, work) {
+            Ok(running) => running
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            Err(_) => work(),
+        }
+    })
 }

@@ -1,5 +1,6 @@
 //! What the preprocessor hands to the parser.
 
+use std::fmt;
 use std::sync::Arc;
 
 use crate::source::Span;
@@ -26,4 +27,16 @@ pub enum TokenKind {
     Punct(&'static str),
     /// A character that starts no token. It is an error if it survives preprocessing.
     Stray(char),
+}
+
+impl fmt::Display for TokenKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            TokenKind::Word(text) | TokenKind::Number(text) => f.write_str(text),
+            TokenKind::Char(text) => write!(f, "'{text}'"),
+            TokenKind::Text(text) => write!(f, "\"{text}\""),
+            TokenKind::Punct(symbol) => f.write_str(symbol),
+            TokenKind::Stray(character) => character.fmt(f),
+        }
+    }
 }

@@ -112,6 +112,11 @@ impl Type {
         }
     }
 
+    /// Whether it can be tested for truth: a number or a pointer.
+    pub fn is_testable(&self) -> bool {
+        matches!(self, Type::Bool | Type::Scalar(_) | Type::Pointer(_))
+    }
+
     pub fn is_aggregate(&self) -> bool {
         matches!(self, Type::Array(..) | Type::Record(_))
     }
@@ -171,6 +176,12 @@ impl Qualified {
 
     pub fn align(&self) -> u32 {
         self.qualifiers.align.unwrap_or_else(|| self.ty.align())
+    }
+
+    /// The type of a pointer to it.
+    pub fn pointer(mut self) -> Type {
+        self.qualifiers.space = Some(self.space());
+        Type::Pointer(Rc::new(self))
     }
 
     pub fn is_read_only(&self) -> bool {

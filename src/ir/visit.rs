@@ -133,6 +133,23 @@ visitors!(operands, results);
 visitors!(operands_mut, results_mut, mut);
 
 impl Op {
+    pub fn addresses_mut(&mut self, mut visit: impl FnMut(&mut Address)) {
+        match self {
+            Op::AddressOf { address, .. }
+            | Op::Load { address, .. }
+            | Op::Store { address, .. }
+            | Op::WaitEvents {
+                events: address, ..
+            } => visit(address),
+            Op::Atomic(atomic) => visit(&mut atomic.address),
+            Op::Copy { to, from, .. } => {
+                visit(to);
+                visit(from);
+            }
+            _ => {}
+        }
+    }
+
     /// Visits the registers among the operands.
     pub fn reads(&self, mut visit: impl FnMut(Reg, Role)) {
         self.operands(&mut |operand, role| {

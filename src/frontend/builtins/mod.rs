@@ -26,6 +26,7 @@ use super::builder::Builder;
 use super::call::Call;
 use super::error::{Error, Result};
 use super::value::Value;
+pub use absent::HALF;
 use conversion::Conversion;
 use signature::Signature;
 use site::Site;

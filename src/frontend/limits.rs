@@ -1,0 +1,53 @@
+//! The stated limits of the front end.
+
+use super::error::{Error, Result};
+use crate::source::Span;
+
+/// Errors after which a unit is given up.
+pub const ERRORS: usize = 20;
+
+pub const NESTING: Limit = Limit::new("levels of nested brackets, operators and statements", 500);
+pub const TYPE_DEPTH: Limit = Limit::new("levels of pointers, arrays and structs in one type", 64);
+pub const TYPE_BYTES: Limit = Limit::new("bytes in one array or struct", 1 << 32);
+pub const STATICS: Limit = Limit::new("program-scope variables and string literals", 16_384);
+pub const STATIC_BYTES: Limit = Limit::new("bytes of program-scope variables", 1 << 28);
+pub const OBJECTS: Limit = Limit::new(
+    "arrays, structs and variables in memory in one kernel",
+    16_384,
+);
+pub const CALL_DEPTH: Limit = Limit::new("levels of nested calls", 500);
+pub const INSTRUCTIONS: Limit = Limit::new(
+    "instructions in a program once every call is inlined",
+    1_000_000,
+);
+
+/// Room for the deepest nesting that the limits allow, in a build without optimisation.
+pub const STACK_BYTES: usize = 128 << 20;
+
+pub struct Limit {
+    what: &'static str,
+    most: u64,
+}
+
+impl Limit {
+    const fn new(what: &'static str, most: u64) -> Limit {
+        Limit { what, most }
+    }
+
+    /// For an amount that is known in full.
+    pub fn check(&self, needed: u64, span: Span) -> Result<()> {
+        self.allow(needed, Some(needed), span)
+    }
+
+    /// For a count that stops at the limit.
+    pub fn check_count(&self, count: usize, span: Span) -> Result<()> {
+        self.allow(count as u64, None, span)
+    }
+
+    fn allow(&self, amount: u64, needed: Option<u64>, span: Span) -> Result<()> {
+        if amount > self.most {
+            return Err(Error::limit(span, self.what, self.most, needed));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,159 @@
+//! `=`, compound assignments, `++` and `--`.
+
+use super::Lowering;
+use super::operator::{Side, invalid_operand, operation_type};
+use super::place::{Location, Place, Term};
+use super::symbol::Symbol;
+use crate::frontend::error::{Error, Result};
+use crate::frontend::syntax::ast::{Expr, ExprKind, Infix};
+use crate::frontend::types::Type;
+use crate::frontend::value::{Data, Value};
+use crate::ir::{BinaryOp, Scalar, Space, Update};
+use crate::source::Span;
+
+impl Lowering<'_> {
+    /// The right-hand side comes first, as compilers have it.
+    pub(super) fn assign(
+        &mut self,
+        op: Option<BinaryOp>,
+        target: &Expr,
+        source: &Expr,
+        span: Span,
+    ) -> Result<Value> {
+        let value = self.value(source);
+        let place = self.assignable(target);
+        let (place, value) = self.both(place, value)?;
+        if let Some(op) = op {
+            let old = Side::of(target, self.read(&place)?);
+            return self.update(&place, op, old, Side::of(source, value), span);
+        }
+        let value = self.convert(&value, &place.ty.ty, source.span)?;
+        // A struct is copied by one instruction, which underlines the side that others can see.
+        if let (Data::Memory(from), Location::Memory(to)) = (&value.data, &place.location) {
+            self.builder.span = match (from.space, to.space) {
+                (Space::Private, _) => target.span,
+                (_, Space::Private) => source.span,
+                _ => span,
+            };
+        }
+        self.write(&place, value, None)
+    }
+
+    pub(super) fn step(
+        &mut self,
+        op: BinaryOp,
+        gives_old: bool,
+        target: &Expr,
+        span: Span,
+    ) -> Result<Value> {
+        let place = self.assignable(target)?;
+        let mut old = self.read(&place)?;
+        let (scalar, one) = match old.ty {
+            Type::Pointer(_) => (Scalar::U64, Scalar::I32),
+            Type::Bool => (Scalar::U8, Scalar::I32),
+            Type::Scalar(scalar) => (scalar, Scalar::I32),
+            Type::Vector(scalar, _) if !scalar.is_float() => (scalar, scalar),
+            _ => {
+                return Err(invalid_operand(
+                    &Infix::Arithmetic(op).symbol().repeat(2),
+                    &old.ty,
+                    span,
+                ));
+            }
+        };
+        let current = Side::of(target, old.clone());
+        if gives_old && matches!(place.location, Location::Registers(_)) {
+            let operands = self.builder.operands(&old);
+            old.data = Data::Operands(self.builder.pinned(scalar, &operands));
+        }
+        let one = Side {
+            value: Value::integer(one, 1),
+            span,
+            tokens: 0..0,
+        };
+        let new = self.update(&place, op, current, one, span)?;
+        Ok(if gives_old { old } else { new })
+    }
+
+    fn update(
+        &mut self,
+        place: &Place,
+        op: BinaryOp,
+        old: Side,
+        mut right: Side,
+        span: Span,
+    ) -> Result<Value> {
+        let mut update = None;
+        if old.value.ty.pointee().is_none() {
+            let (ty, _) =
+                operation_type(Infix::Arithmetic(op), &old.value.ty, &right.value.ty, span)?;
+            let width = right.value.ty.as_numeric().map_or(1, |(_, width)| width);
+            self.builder.span = span;
+            let operands = self.spread(&right.value, ty, width);
+            update = Some(Update {
+                op,
+                operand: operands[0],
+                ty,
+            });
+            right.value = Value::numeric(ty, operands);
+        }
+        let result = self.operation(Infix::Arithmetic(op), old, right, span)?;
+        let result = self.convert(&result, &place.ty.ty, span)?;
+        self.write(place, result, update)
+    }
+
+    fn assignable(&mut self, target: &Expr) -> Result<Place> {
+        let refuse = |message: String| Err(Error::new(target.span, message));
+        let Term::Place(place) = self.term(target)? else {
+            let error = Error::new(
+                target.span,
+                "only a variable or an element can be assigned to",
+            );
+            let is_operation = matches!(target.kind, ExprKind::Chain(..) | ExprKind::Logical(..));
+            return Err(error
+                .label("this is only a value")
+                .maybe_help(is_operation.then(|| "to compare, write `==`".to_owned())));
+        };
+        let repeats =
+            |lanes: &Vec<Option<u8>>| (1..lanes.len()).any(|at| lanes[..at].contains(&lanes[at]));
+        match place.ty.ty {
+            Type::Array(..) => refuse("an array cannot be assigned to".into())
+                .map_err(|error| error.help("copy its elements in a loop")),
+            Type::Atomic(_) => Err(invalid_operand("=", &place.ty.ty, target.span)),
+            _ if place.ty.is_read_only() => Err(self.read_only(target, &place)),
+            _ if place.lanes.as_ref().is_some_and(repeats) => {
+                refuse("a component cannot be assigned to twice at once".into())
+            }
+            _ => Ok(place),
+        }
+    }
+
+    fn read_only(&self, target: &Expr, place: &Place) -> Error {
+        let (reason, help) = match place.ty.space() {
+            Space::Constant => (
+                "lies in `__constant` memory",
+                "a kernel only reads `__constant` memory: use a `__global` buffer for what it writes",
+            ),
+            _ => (
+                "is `const`",
+                "remove `const` if the kernel is meant to change it",
+            ),
+        };
+        let message = format!(
+            "`{}` {reason}, so it cannot be assigned to",
+            self.written(target.tokens.clone())
+        );
+        let error = Error::new(target.span, message).help(help);
+        let mut root = target.without_parens();
+        while let ExprKind::Subscript(base, _)
+        | ExprKind::Deref(base)
+        | ExprKind::Member { base, .. } = &root.kind
+        {
+            root = base.without_parens();
+        }
+        match root.as_name().and_then(|name| self.symbol(name)) {
+            Some(Symbol::Variable(variable)) => error.related(variable.name.span, "declared here"),
+            _ => error,
+        }
+    }
+}

@@ -1,0 +1,225 @@
+//! Calls of the program's own functions, and of built-in ones.
+
+use super::Lowering;
+use super::literal::string_bytes;
+use super::symbol::Symbol;
+use crate::frontend::builder::start_of;
+use crate::frontend::builtins;
+use crate::frontend::call::{Argument, Call};
+use crate::frontend::convert::contains;
+use crate::frontend::draft::{CallSite, FunctionId, Passed, Slot, Step};
+use crate::frontend::error::{Error, Result};
+use crate::frontend::syntax::ast::{Expr, ExprKind, Name};
+use crate::frontend::types::Type;
+use crate::frontend::value::{Data, Value};
+use crate::ir::{Base, Formula, Operand, Space};
+use crate::source::Span;
+
+impl Lowering<'_> {
+    pub(super) fn call(&mut self, name: &Name, arguments: &[Expr], span: Span) -> Result<Value> {
+        let is_builtin = || builtins::exists(&name.text);
+        let overloads = match self
+            .names
+            .get(&name.text)
+            .map(|declared| (&declared.symbol, declared.span))
+        {
+            Some((Symbol::Function, _)) => self.functions[&name.text].clone(),
+            Some((Symbol::Broken, _)) => return Err(Error::SILENT),
+            Some((_, declared)) => {
+                let help = is_builtin().then(|| {
+                    "this declaration hides the built-in function: give it another name".to_owned()
+                });
+                let error =
+                    Error::new(name.span, format!("`{}` is not a function here", name.text));
+                return Err(error.related(declared, "declared here").maybe_help(help));
+            }
+            None if is_builtin() => Vec::new(),
+            None if &*name.text == "__builtin_expect" && arguments.len() == 2 => {
+                return self.value(&arguments[0]);
+            }
+            None if name.text.starts_with("__builtin_") => {
+                return Err(Error::unsupported(
+                    name.span,
+                    format!("the compiler's own function `{}`", name.text),
+                ));
+            }
+            None => return Err(self.unknown_function(name)),
+        };
+        let arguments: Vec<_> = arguments
+            .iter()
+            .map(|argument| self.argument(argument))
+            .collect();
+        let arguments: Vec<_> = arguments
+            .into_iter()
+            .map(|argument| self.record(argument))
+            .collect();
+        let arguments = arguments
+            .into_iter()
+            .collect::<Option<Vec<_>>>()
+            .ok_or(Error::SILENT)?;
+        if let Some(callee) = self.choose(name, &overloads, &arguments)? {
+            return self.call_function(callee, &arguments, span);
+        }
+        self.builder.span = span;
+        let call = Call {
+            name: &name.text,
+            span,
+            arguments: &arguments,
+            standard: self.input.options.standard,
+            target: self.input.target,
+        };
+        builtins::lower(&mut self.builder, &call)
+    }
+
+    fn argument(&mut self, expr: &Expr) -> Result<Argument> {
+        let value = self.value(expr)?;
+        let string = match &expr.without_parens().kind {
+            ExprKind::Text(parts) => {
+                Some(String::from_utf8_lossy(&string_bytes(parts)).into_owned())
+            }
+            _ => None,
+        };
+        let formula = match value.ty {
+            Type::Pointer(_) => Formula {
+                text: self.written(expr.tokens.clone()),
+                pieces: Vec::new(),
+            },
+            _ if value.ty.as_integer().is_some() => self.formula(expr.tokens.clone()),
+            _ => Formula::default(),
+        };
+        Ok(Argument {
+            value,
+            span: expr.span,
+            string,
+            formula,
+        })
+    }
+
+    /// The overload that fits best; `None` for the built-in function of that name.
+    fn choose(
+        &self,
+        name: &Name,
+        overloads: &[FunctionId],
+        arguments: &[Argument],
+    ) -> Result<Option<FunctionId>> {
+        let cost = |&id: &FunctionId| {
+            let parameters = &self.module.function(id).signature.parameters;
+            let costs = parameters
+                .iter()
+                .zip(arguments)
+                .map(|(to, from)| conversion_cost(&from.value.ty, to));
+            costs
+                .sum::<Option<u32>>()
+                .filter(|_| parameters.len() == arguments.len())
+                .map(|cost| (cost, id))
+        };
+        let best = overloads
+            .iter()
+            .filter_map(cost)
+            .min_by_key(|&(cost, _)| cost);
+        match (overloads, best) {
+            ([], _) => Ok(None),
+            (&[only], _) if !self.module.function(only).is_overloadable => Ok(Some(only)),
+            (_, Some((0, exact))) => Ok(Some(exact)),
+            _ if builtins::exists(&name.text) => Ok(None),
+            (_, Some((_, nearest))) | (&[nearest], None) => Ok(Some(nearest)),
+            (_, None) => Err(Error::new(
+                name.span,
+                format!("no overload of `{}` takes these arguments", name.text),
+            )),
+        }
+    }
+
+    fn call_function(
+        &mut self,
+        callee: FunctionId,
+        arguments: &[Argument],
+        span: Span,
+    ) -> Result<Value> {
+        let function = self.module.function(callee);
+        let (name, signature) = (function.name.clone(), function.signature.clone());
+        let wanted = signature.parameters.len();
+        if wanted != arguments.len() {
+            let plural = if wanted == 1 { "" } else { "s" };
+            let message = format!(
+                "`{}` takes {wanted} argument{plural}, found {}",
+                name.text,
+                arguments.len()
+            );
+            return Err(Error::new(span, message).related(name.span, "declared here"));
+        }
+        let mut passed = Vec::new();
+        for (argument, ty) in arguments.iter().zip(&signature.parameters) {
+            let value = self
+                .convert(&argument.value, ty, argument.span)
+                .map_err(|error| error.related(name.span, "in a call of this function"))?;
+            passed.push(match value.data {
+                Data::Memory(address) => Passed::Memory(*address, argument.span),
+                _ => Passed::Operands(self.builder.operands(&value)),
+            });
+        }
+        self.stride(&signature.result, span)?;
+        let result = self.slot(&signature.result, &format!("{}()", name.text), span);
+        let value = result.value(signature.result.clone());
+        self.builder.push(Step::Call(Box::new(CallSite {
+            callee,
+            span,
+            arguments: passed,
+            result,
+        })));
+        Ok(value)
+    }
+
+    /// New storage for a value. `name` is for findings about a struct.
+    pub(super) fn slot(&mut self, ty: &Type, name: &str, span: Span) -> Slot {
+        match ty.registers() {
+            Some((scalar, width)) => Slot::Registers(self.builder.registers(scalar, width)),
+            None if *ty == Type::Void => Slot::Registers(Vec::new()),
+            None => Slot::Object(self.temporary(ty, name.to_owned(), span)),
+        }
+    }
+
+    pub(super) fn fill(&mut self, slot: &Slot, value: &Value) {
+        match slot {
+            Slot::Registers(registers) => {
+                let operands = self.builder.operands(value);
+                self.builder.moves(registers, &operands);
+            }
+            Slot::Object(object) => self
+                .builder
+                .store_value(value, start_of(Base::Object(*object), Space::Private)),
+        }
+    }
+}
+
+impl Slot {
+    /// What it holds.
+    pub(super) fn value(&self, ty: Type) -> Value {
+        let data = match self {
+            Slot::Registers(registers) => {
+                Data::Operands(registers.iter().copied().map(Operand::Reg).collect())
+            }
+            Slot::Object(object) => {
+                Data::Memory(start_of(Base::Object(*object), Space::Private).into())
+            }
+        };
+        Value { ty, data }
+    }
+}
+
+/// How far an argument is from a parameter; `None` if it does not convert.
+fn conversion_cost(from: &Type, to: &Type) -> Option<u32> {
+    match (from, to) {
+        _ if from == to => Some(0),
+        (Type::Pointer(from), Type::Pointer(to)) if contains(to.space(), from.space()) => {
+            Some(u32::from(from.space() != to.space()) + 4 * u32::from(from.ty != to.ty))
+        }
+        (Type::Bool | Type::Scalar(_), Type::Bool | Type::Scalar(_)) => {
+            let is_promotion = *to == Type::INT && from.size() < to.size();
+            let is_same_kind = from.as_integer().is_some() == to.as_integer().is_some();
+            Some(3 - u32::from(is_promotion) - u32::from(is_same_kind))
+        }
+        (Type::Bool | Type::Scalar(_), Type::Vector(..)) => Some(4),
+        _ => None,
+    }
+}

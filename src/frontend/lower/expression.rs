@@ -1,0 +1,191 @@
+//! Expressions: which rule lowers which.
+
+use std::sync::Arc;
+
+use super::Lowering;
+use super::literal::character;
+use super::place::{Place, Term};
+use super::symbol::{Home, Symbol};
+use super::vector::wrong_count;
+use crate::frontend::builtins::HALF;
+use crate::frontend::error::{Error, Result};
+use crate::frontend::syntax::ast::{Block, Expr, ExprKind, Name, StatementKind, TypeName};
+use crate::frontend::types::Type;
+use crate::frontend::value::Value;
+use crate::ir::{Base, Operand, Scalar};
+use crate::source::Span;
+
+impl Lowering<'_> {
+    pub(super) fn value(&mut self, expr: &Expr) -> Result<Value> {
+        let first_hole = self.holes.len();
+        let value = match (&expr.kind, self.known_value(expr)) {
+            (ExprKind::Paren(inner), _) => self.value(inner)?,
+            (_, Some(known)) => known,
+            _ => self.term(expr).and_then(|term| self.rvalue(term))?,
+        };
+        self.note_value(expr, &value, first_hole);
+        Ok(value)
+    }
+
+    fn known_value(&self, expr: &Expr) -> Option<Value> {
+        match &expr.kind {
+            ExprKind::Name(name) => match self.symbol(name)? {
+                Symbol::Variable(variable) => variable.known.get().cloned(),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    pub(super) fn rvalue(&mut self, term: Term) -> Result<Value> {
+        match term {
+            Term::Place(place) => self.read(&place),
+            Term::Value(value) => Ok(value),
+        }
+    }
+
+    /// Lowers an expression whose value is not needed.
+    pub(super) fn effect(&mut self, expr: &Expr) -> Result<()> {
+        match &expr.kind {
+            ExprKind::Step { op, target, .. } => self.step(*op, false, target, expr.span).map(drop),
+            ExprKind::Comma(operands) => {
+                operands.iter().try_for_each(|operand| self.effect(operand))
+            }
+            _ => self.value(expr).map(drop),
+        }
+    }
+
+    /// Converts as an assignment does.
+    pub(super) fn convert(&mut self, value: &Value, to: &Type, span: Span) -> Result<Value> {
+        self.builder.span = span;
+        self.builder.implicit(value, to, span)
+    }
+
+    /// Joins two results, and loses neither's error.
+    pub(super) fn both<A, B>(&mut self, first: Result<A>, second: Result<B>) -> Result<(A, B)> {
+        let second = self.record(second);
+        Ok((first?, second.ok_or(Error::SILENT)?))
+    }
+
+    pub(super) fn term(&mut self, expr: &Expr) -> Result<Term> {
+        let span = expr.span;
+        let value = match &expr.kind {
+            ExprKind::Name(name) => return self.named(name, span),
+            ExprKind::Paren(inner) => return self.term(inner),
+            ExprKind::Text(parts) => return self.string(parts, span).map(Term::Place),
+            ExprKind::Subscript(base, index) => return self.subscript(base, index, span),
+            ExprKind::Member {
+                base,
+                name,
+                is_arrow,
+            } => return self.member_access(base, name, *is_arrow, span),
+            ExprKind::Compound(ty, list) => return self.compound_literal(ty, list, span),
+            ExprKind::Deref(pointer) => {
+                return self
+                    .value(pointer)
+                    .and_then(|pointer| self.pointed_at(pointer, span))
+                    .map(Term::Place);
+            }
+            ExprKind::Number(spelling) => self.number(spelling, span),
+            ExprKind::Char(spelling) => character(spelling, span),
+            ExprKind::Prefix(op, operand) => self.prefix(*op, operand, span),
+            ExprKind::AddressOf(operand) => self.address_of(operand),
+            ExprKind::Step {
+                op,
+                is_postfix,
+                target,
+            } => self.step(*op, *is_postfix, target, span),
+            ExprKind::Chain(first, links) => self.chain(first, links),
+            ExprKind::Logical(connective, operands) => self.logical(*connective, operands, span),
+            ExprKind::Comma(operands) => operands
+                .iter()
+                .try_fold(Value::void(), |_, operand| self.value(operand)),
+            ExprKind::Conditional(parts) => self.conditional(parts, span),
+            ExprKind::Assign { op, target, value } => self.assign(*op, target, value, span),
+            ExprKind::Call(name, arguments) => self.call(name, arguments, span),
+            ExprKind::Cast(ty, operand) => self.cast(ty, operand, span),
+            ExprKind::Measure(measure, operand) => self.measure(*measure, operand, span),
+            ExprKind::OffsetOf(ty, path) => self.offset_of(ty, path),
+            ExprKind::Statements(block) => self.scoped(|lowering| lowering.block_value(block)),
+        };
+        value.map(Term::Value)
+    }
+
+    fn named(&mut self, text: &Arc<str>, span: Span) -> Result<Term> {
+        match self.symbol(text).cloned() {
+            Some(Symbol::Variable(variable)) => {
+                if let Home::Memory(Base::Static(id)) = variable.home {
+                    self.module.static_entry(id).first_use.get_or_insert(span);
+                }
+                Ok(Term::Place(Place::of(variable, span)))
+            }
+            Some(Symbol::Constant(value)) => Ok(Term::Value(value)),
+            Some(Symbol::Broken) => Err(Error::SILENT),
+            Some(Symbol::Type(_)) => Err(Error::new(
+                span,
+                format!("expected a value, found the type `{text}`"),
+            )),
+            Some(Symbol::Function) => Err(Error::new(
+                span,
+                format!("`{text}` is a function, and can only be called"),
+            )
+            .help(format!("write `{text}(...)`"))),
+            None => match &**text {
+                "true" | "false" => Ok(Term::Value(Value::new(
+                    Type::Bool,
+                    vec![Operand::Const((&**text == "true").into())],
+                ))),
+                "__func__" | "__FUNCTION__" => self
+                    .string(&[self.frame.name.clone()], span)
+                    .map(Term::Place),
+                _ => Err(self.unknown_value(&Name {
+                    text: text.clone(),
+                    span,
+                })),
+            },
+        }
+    }
+
+    fn cast(&mut self, ty: &TypeName, operand: &Expr, span: Span) -> Result<Value> {
+        let to = self.type_name(ty)?.ty;
+        if matches!(to.as_numeric(), Some((Scalar::F16, _))) {
+            return Err(Error::unsupported(span, HALF));
+        }
+        if let (&Type::Vector(scalar, width), ExprKind::Paren(inner)) = (&to, &operand.kind)
+            && let ExprKind::Comma(parts) = &inner.kind
+        {
+            let operands = self.components_of(scalar, parts)?;
+            return match operands.len() {
+                found if found == usize::from(width) => Ok(Value::new(to, operands)),
+                found => Err(wrong_count(&to, width, found, span)),
+            };
+        }
+        let value = self.value(operand)?;
+        self.builder.span = span;
+        self.builder.explicit(&value, &to, operand.span)
+    }
+
+    /// `({ ...; last; })`
+    fn block_value(&mut self, block: &Block) -> Result<Value> {
+        if self.frame.result.is_none() {
+            return Err(Error::new(
+                block.end,
+                "statements can only stand inside a function",
+            ));
+        }
+        match block
+            .statements
+            .split_last()
+            .map(|(last, leading)| (&last.kind, leading))
+        {
+            Some((StatementKind::Expr(last), leading)) => {
+                self.statements(leading);
+                self.value(last)
+            }
+            _ => {
+                self.statements(&block.statements);
+                Ok(Value::void())
+            }
+        }
+    }
+}

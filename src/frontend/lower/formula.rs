@@ -1,0 +1,117 @@
+//! Keeps how an index was written, so that a finding can work it out with the student's values.
+
+use std::ops::Range;
+
+use super::Lowering;
+use crate::frontend::syntax::ast::{Expr, ExprKind};
+use crate::frontend::token::Token;
+use crate::frontend::value::{Data, Value};
+use crate::ir::{Formula, Operand, Piece, Scalar};
+use crate::source::Span;
+
+/// Longer expressions are cut short, and not worked out.
+const MOST_TOKENS: usize = 64;
+const MOST_BYTES: usize = 200;
+
+/// A part of an expression that is shown as its value.
+pub struct Hole {
+    tokens: Range<usize>,
+    value: Operand,
+    ty: Scalar,
+}
+
+impl Lowering<'_> {
+    /// Notes the value of an expression, whose own parts made the holes from `first_inner` on.
+    pub(super) fn note_value(&mut self, expr: &Expr, value: &Value, first_inner: usize) {
+        use ExprKind::{Cast, Chain, Char, Number, Paren, Prefix};
+        if matches!(
+            expr.kind,
+            Number(_) | Char(_) | Paren(_) | Prefix(..) | Chain(..) | Cast(..)
+        ) {
+            return;
+        }
+        self.holes.truncate(first_inner);
+        if let (Some((ty, 1)), Data::Operands(operands)) = (value.ty.as_numeric(), &value.data) {
+            self.holes.push(Hole {
+                tokens: expr.tokens.clone(),
+                value: operands[0],
+                ty,
+            });
+        }
+    }
+
+    /// The formula of an expression that has just been lowered.
+    pub(super) fn formula(&self, tokens: Range<usize>) -> Formula {
+        Formula {
+            text: self.written(tokens.clone()),
+            pieces: self.pieces(tokens),
+        }
+    }
+
+    fn pieces(&self, tokens: Range<usize>) -> Vec<Piece> {
+        let recent = self
+            .holes
+            .iter()
+            .rev()
+            .take(2 * MOST_TOKENS)
+            .take_while(|hole| hole.tokens.start >= tokens.start);
+        let mut holes: Vec<_> = recent
+            .filter(|hole| hole.tokens.end <= tokens.end)
+            .collect();
+        if tokens.len() > MOST_TOKENS || holes.first().is_none_or(|only| only.tokens == tokens) {
+            return Vec::new();
+        }
+        let (mut pieces, mut text, mut at) = (Vec::new(), String::new(), tokens.start);
+        while at < tokens.end {
+            let token = &self.input.tokens[at];
+            if token.spaced && at > tokens.start {
+                text.push(' ');
+            }
+            if let Some(hole) = holes.pop_if(|hole| hole.tokens.start == at) {
+                pieces.extend((!text.is_empty()).then(|| Piece::Text(std::mem::take(&mut text))));
+                pieces.push(Piece::Value(hole.value, hole.ty));
+                at = hole.tokens.end;
+            } else {
+                text += &token.kind.to_string();
+                at += 1;
+            }
+        }
+        pieces.extend((!text.is_empty()).then_some(Piece::Text(text)));
+        pieces
+    }
+
+    /// The text of some tokens: as in the file, or expanded where they are only a part of a macro.
+    pub(super) fn written(&self, range: Range<usize>) -> String {
+        let shown = &self.input.tokens[range.start..range.end.min(range.start + MOST_TOKENS)];
+        let Some(span) = shown.iter().map(|token| token.span).reduce(Span::to) else {
+            return String::new();
+        };
+        let overlaps = |at: usize| {
+            self.input.tokens.get(at).is_some_and(|next| {
+                next.span.file == span.file
+                    && next.span.start < span.end
+                    && span.start < next.span.end
+            })
+        };
+        let text = self.input.sources.text(span);
+        let is_plain = text.len() <= MOST_BYTES
+            && text.matches('(').count() == text.matches(')').count()
+            && !["/*", "//", "\n"].iter().any(|mark| text.contains(mark));
+        if is_plain
+            && !overlaps(range.end)
+            && !overlaps(range.start.wrapping_sub(1))
+            && shown.len() == range.len()
+        {
+            return text.to_owned();
+        }
+        let spelt =
+            |token: &Token| format!("{}{}", if token.spaced { " " } else { "" }, token.kind);
+        let text: String = shown.iter().map(spelt).collect();
+        let ellipsis = if shown.len() < range.len() {
+            " ..."
+        } else {
+            ""
+        };
+        format!("{}{ellipsis}", text.trim_start())
+    }
+}

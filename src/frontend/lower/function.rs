@@ -1,0 +1,361 @@
+//! Declarations and definitions of functions.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::Lowering;
+use super::place::Place;
+use super::statement::Label;
+use super::switch::Switch;
+use super::symbol::{Home, Symbol};
+use crate::frontend::builder::Builder;
+use crate::frontend::builtins::HALF;
+use crate::frontend::draft::{FunctionId, Slot};
+use crate::frontend::error::{Error, Result};
+use crate::frontend::module::{Definition, Function, Signature};
+use crate::frontend::syntax::ast::{
+    Declarator, Derived, FunctionDefinition, Name, Specifiers, Storage, TypeName, Uses,
+    find_attribute,
+};
+use crate::frontend::types::{Qualified, Type, space_name};
+use crate::ir::{Base, BlockId, Op, Parameter, Scalar, Space, Terminator};
+
+/// The state of the function being lowered.
+#[derive(Default)]
+pub struct Frame {
+    pub name: Arc<str>,
+    pub is_kernel: bool,
+    /// `None` at file scope.
+    pub result: Option<(Type, Slot)>,
+    pub uses: Uses,
+    pub labels: FxHashMap<Arc<str>, Label>,
+    pub break_to: Option<BlockId>,
+    pub continue_to: Option<BlockId>,
+    pub switch: Option<Switch>,
+}
+
+/// A function's head, with its types worked out. A parameter with an error has none.
+struct Head<'a> {
+    name: &'a Name,
+    result: Option<Type>,
+    parameters: Vec<(&'a TypeName, Option<Qualified>)>,
+}
+
+impl Lowering<'_> {
+    pub(super) fn prototype(
+        &mut self,
+        base: Result<Qualified>,
+        specifiers: &Specifiers,
+        declarator: &Declarator,
+    ) {
+        if let Some(head) = self.head(base, declarator) {
+            self.declare_function(&head, specifiers, declarator);
+        }
+    }
+
+    pub(super) fn function(&mut self, definition: &FunctionDefinition) {
+        let FunctionDefinition {
+            specifiers,
+            declarator,
+            body,
+            uses,
+        } = definition;
+        let base = self.base_type(specifiers);
+        let Some(head) = self.head(base, declarator) else {
+            return;
+        };
+        let id = self.declare_function(&head, specifiers, declarator);
+        let is_kernel =
+            specifiers.is_kernel || id.is_some_and(|id| self.module.function(id).kernel.is_some());
+        let Some(result_type) = head.result.clone() else {
+            return;
+        };
+        self.record(self.stride(&result_type, head.name.span));
+
+        self.builder = Builder::default();
+        self.holes.clear();
+        let result_name = format!("{}()", head.name.text);
+        let result = self.slot(&result_type, &result_name, head.name.span);
+        let name = head.name.text.clone();
+        self.frame = Frame {
+            name,
+            is_kernel,
+            result: Some((result_type, result.clone())),
+            uses: uses.clone(),
+            ..Frame::default()
+        };
+        let parameters = self.scoped(|lowering| {
+            let parameters: Vec<_> = head
+                .parameters
+                .iter()
+                .map(|(written, ty)| lowering.receive(&written.declarator, ty.clone()))
+                .collect();
+            lowering.statements(&body.statements);
+            parameters
+        });
+        self.builder.span = body.end;
+        self.return_nothing(&result, result_name);
+        self.builder.end(Terminator::Return, body.end);
+        self.check_labels();
+        self.frame = Frame::default();
+        let mut body = std::mem::take(&mut self.builder).body;
+        body.prune();
+
+        let Some(id) = id else { return };
+        let described = head
+            .parameters
+            .iter()
+            .zip(&parameters)
+            .filter(|_| is_kernel);
+        let described = described
+            .filter_map(|((written, ty), slot)| {
+                Some(self.kernel_parameter(written, ty.as_ref()?, slot))
+            })
+            .collect::<Vec<_>>();
+        let described = described
+            .into_iter()
+            .filter_map(|parameter| self.record(parameter))
+            .collect();
+        self.define(
+            id,
+            head.name,
+            Definition {
+                parameters,
+                result,
+                body,
+            },
+            described,
+        );
+    }
+
+    fn define(
+        &mut self,
+        id: FunctionId,
+        name: &Name,
+        definition: Definition,
+        described: Vec<Parameter>,
+    ) {
+        let function = &mut self.module.functions[id.0];
+        if function.definition.is_some() {
+            let error = Error::new(name.span, format!("`{}` is defined twice", name.text));
+            return self
+                .errors
+                .push(error.related(function.name.span, "first defined here"));
+        }
+        function.name = name.clone();
+        function.definition = Some(definition);
+        if let Some(kernel) = &mut function.kernel {
+            kernel.span = name.span;
+            kernel.parameters = described;
+        }
+    }
+
+    /// A function that runs off its end gives a value that must not be used.
+    fn return_nothing(&mut self, result: &Slot, name: String) {
+        match result {
+            Slot::Registers(registers) => registers.iter().for_each(|&dst| {
+                self.builder.emit(Op::Unset {
+                    dst,
+                    name: name.clone(),
+                })
+            }),
+            &Slot::Object(object) => self.builder.emit(Op::Declare {
+                object,
+                zeroed: false,
+            }),
+        }
+    }
+
+    fn head<'d>(
+        &mut self,
+        base: Result<Qualified>,
+        declarator: &'d Declarator,
+    ) -> Option<Head<'d>> {
+        let name = declarator.name.as_ref()?;
+        let (
+            Derived::Function {
+                parameters,
+                is_variadic,
+            },
+            derived,
+        ) = declarator.derived.split_last()?
+        else {
+            return None;
+        };
+        if *is_variadic {
+            self.errors.push(Error::new(
+                name.span,
+                "a function cannot take a varying number of arguments in OpenCL C",
+            ));
+        }
+        let result = base
+            .and_then(|base| self.derive(base, derived, name.span))
+            .and_then(|result| match result.ty {
+                Type::Array(..) => Err(Error::new(name.span, "a function cannot return an array")
+                    .help("return a struct, or fill an array through a pointer")),
+                _ => by_value(result, "a result", declarator).map(|result| result.ty),
+            });
+        let result = self.record(result);
+        let parameters = parameters.iter().map(|written| {
+            let ty = self.parameter_type(written);
+            (written, self.record(ty))
+        });
+        Some(Head {
+            name,
+            result,
+            parameters: parameters.collect(),
+        })
+    }
+
+    fn parameter_type(&mut self, written: &TypeName) -> Result<Qualified> {
+        let declared = self.type_name(written)?;
+        match &declared.ty {
+            Type::Array(element, _) => Ok(self
+                .pointer_to(Qualified {
+                    ty: Type::clone(element),
+                    ..declared
+                })
+                .into()),
+            Type::Void => Err(Error::new(
+                written.declarator.span,
+                "a parameter cannot be `void`",
+            )),
+            _ => by_value(declared, "a parameter", &written.declarator),
+        }
+    }
+
+    /// Enters a function, or matches it with an earlier declaration. Errors are recorded.
+    fn declare_function(
+        &mut self,
+        head: &Head<'_>,
+        specifiers: &Specifiers,
+        declarator: &Declarator,
+    ) -> Option<FunctionId> {
+        let parameters = head
+            .parameters
+            .iter()
+            .map(|(_, ty)| Some(ty.as_ref()?.ty.clone()))
+            .collect();
+        let signature = head
+            .result
+            .clone()
+            .zip(parameters)
+            .map(|(result, parameters)| Signature { result, parameters });
+        let id = signature
+            .ok_or(Error::SILENT)
+            .and_then(|signature| self.enter(head.name, signature, specifiers, declarator));
+        let id = self.record(id);
+        self.bind(
+            head.name,
+            if id.is_some() {
+                Symbol::Function
+            } else {
+                Symbol::Broken
+            },
+        );
+        let described = self.describe_kernel(id?, specifiers, declarator);
+        self.record(described);
+        id
+    }
+
+    fn enter(
+        &mut self,
+        name: &Name,
+        signature: Signature,
+        specifiers: &Specifiers,
+        declarator: &Declarator,
+    ) -> Result<FunctionId> {
+        if !matches!(self.symbol(&name.text), Some(Symbol::Function)) {
+            self.require_new(name)?;
+        }
+        let is_overloadable = find_attribute(
+            &[&specifiers.attributes, &declarator.attributes],
+            "overloadable",
+        )
+        .is_some();
+        let namesakes = self.functions.entry(name.text.clone()).or_default();
+        for &id in namesakes.iter() {
+            let earlier = self.module.function(id);
+            if *earlier.signature == signature {
+                return Ok(id);
+            }
+            if !is_overloadable && !earlier.is_overloadable {
+                let error = Error::new(
+                    name.span,
+                    format!("`{}` was declared before with other types", name.text),
+                );
+                return Err(error
+                    .related(earlier.name.span, "first declared here")
+                    .help(
+                        "OpenCL C has no overloading: make the types agree, or choose another name",
+                    ));
+            }
+        }
+        let id = FunctionId(self.module.functions.len());
+        namesakes.push(id);
+        self.module.functions.push(Function {
+            name: name.clone(),
+            signature: Rc::new(signature),
+            is_static: specifiers.storage == Some(Storage::Static),
+            is_inline: specifiers.is_inline,
+            is_overloadable,
+            kernel: None,
+            definition: None,
+        });
+        Ok(id)
+    }
+
+    /// Makes a parameter a variable, and gives the storage that its argument arrives in.
+    fn receive(&mut self, declarator: &Declarator, ty: Option<Qualified>) -> Slot {
+        let ty = ty.filter(|ty| self.record(self.size(&ty.ty, declarator.span)).is_some());
+        let text = declarator.name.as_ref().map_or("", |name| &name.text);
+        let slot = self.slot(
+            ty.as_ref().map_or(&Type::Void, |ty| &ty.ty),
+            text,
+            declarator.span,
+        );
+        let Some(name) = &declarator.name else {
+            return slot;
+        };
+        self.record(self.require_new(name));
+        self.builder.span = name.span;
+        match (ty, &slot) {
+            (None, _) => self.bind(name, Symbol::Broken),
+            (Some(ty), &Slot::Object(object)) => {
+                drop(self.bind_variable(name, ty, Home::Memory(Base::Object(object))))
+            }
+            (Some(ty), Slot::Registers(_)) if self.needs_memory(name, &ty.ty) => {
+                let object = self.temporary(&ty.ty, name.text.to_string(), name.span);
+                let variable =
+                    self.bind_variable(name, ty.clone(), Home::Memory(Base::Object(object)));
+                let written = self.write(&Place::of(variable, name.span), slot.value(ty.ty), None);
+                self.record(written);
+            }
+            (Some(ty), Slot::Registers(registers)) => {
+                let variable = self.bind_variable(name, ty, Home::Registers(registers.clone()));
+                if !self.frame.is_kernel {
+                    self.mark_assigned(&variable);
+                }
+            }
+        }
+        slot
+    }
+}
+
+/// Checks the type of something that is passed as a copy.
+fn by_value(ty: Qualified, what: &str, declarator: &Declarator) -> Result<Qualified> {
+    match (ty.space(), ty.ty.as_numeric()) {
+        (_, Some((Scalar::F16, _))) => Err(Error::unsupported(declarator.span, HALF)),
+        (Space::Private, _) => Ok(ty),
+        (space, _) => {
+            let space = space_name(space);
+            let error = Error::new(
+                declarator.span,
+                format!("{what} is a private copy, so it cannot be `{space}`"),
+            );
+            Err(error.help(format!("for memory, write a pointer such as `{space} float*`; for one value, leave out `{space}`")))
+        }
+    }
+}

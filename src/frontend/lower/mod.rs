@@ -1,0 +1,118 @@
+//! Checks the types of a syntax tree and writes its functions as drafts, in one pass.
+//!
+//! An error travels up to its statement or declarator, which records it and carries on.
+
+mod assignment;
+mod calls;
+mod choice;
+mod constant;
+mod declarator;
+mod expression;
+mod formula;
+mod function;
+mod initializer;
+mod kernel;
+mod literal;
+mod operator;
+mod place;
+mod pointer;
+mod statement;
+mod switch;
+mod symbol;
+mod tags;
+mod unknown;
+mod variable;
+mod vector;
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::builder::Builder;
+use super::draft::FunctionId;
+use super::error::{Errors, Result};
+use super::module::Module;
+use super::scopes::Scopes;
+use super::syntax::Tree;
+use super::syntax::ast::Item;
+use super::token::Token;
+use super::{BuildOptions, Standard, Target};
+use crate::ir::StaticId;
+use crate::source::Sources;
+use formula::Hole;
+use function::Frame;
+use symbol::Declared;
+use tags::Tag;
+
+#[derive(Clone, Copy)]
+pub struct Input<'a> {
+    pub tree: &'a Tree,
+    pub tokens: &'a [Token],
+    pub sources: &'a Sources,
+    pub options: &'a BuildOptions,
+    pub target: &'a Target,
+}
+
+/// Adds the functions and variables of one unit to `module`.
+pub fn unit(input: Input<'_>, module: &mut Module, errors: &mut Errors) {
+    let mut lowering = Lowering {
+        input,
+        module,
+        errors,
+        builder: Builder::default(),
+        frame: Frame::default(),
+        names: Scopes::default(),
+        tags: Scopes::default(),
+        functions: FxHashMap::default(),
+        strings: FxHashMap::default(),
+        excused: input.tree.skipped.clone(),
+        holes: Vec::new(),
+    };
+    for item in &input.tree.items {
+        match item {
+            _ if lowering.errors.is_full() => break,
+            Item::Declaration(declaration) => lowering.declaration(declaration),
+            Item::Function(definition) => lowering.function(definition),
+        }
+    }
+}
+
+struct Lowering<'a> {
+    input: Input<'a>,
+    module: &'a mut Module,
+    errors: &'a mut Errors,
+    /// At file scope, what it writes is thrown away.
+    builder: Builder,
+    frame: Frame,
+    names: Scopes<Declared>,
+    tags: Scopes<Tag>,
+    /// The unit's functions, in whichever scope they were declared. Overloads share a name.
+    functions: FxHashMap<Arc<str>, Vec<FunctionId>>,
+    strings: FxHashMap<Vec<u8>, StaticId>,
+    /// Names that may be unknown only because of an error that is already recorded.
+    excused: FxHashSet<Arc<str>>,
+    holes: Vec<Hole>,
+}
+
+impl Lowering<'_> {
+    fn record<T>(&mut self, result: Result<T>) -> Option<T> {
+        result.map_err(|error| self.errors.push(error)).ok()
+    }
+
+    fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        self.names.open();
+        self.tags.open();
+        let result = lower(self);
+        self.tags.close();
+        self.names.close();
+        result
+    }
+
+    /// Whether the generic address space, program-scope globals and atomic types exist.
+    fn is_version_2(&self) -> bool {
+        self.input.options.standard >= Standard::Cl20
+    }
+}
+
+/// How to ask for what OpenCL C 1.2 lacks.
+const NEEDS_VERSION_2: &str = "build with `-cl-std=CL2.0` or `-cl-std=CL3.0`";

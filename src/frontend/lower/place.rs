@@ -1,0 +1,308 @@
+//! Places: what can be read, assigned to or pointed at.
+
+use std::rc::Rc;
+
+use super::Lowering;
+use super::symbol::{Home, Variable};
+use crate::frontend::builder::start_of;
+use crate::frontend::builtins::HALF;
+use crate::frontend::error::{Error, Result};
+use crate::frontend::syntax::ast::{Expr, Name};
+use crate::frontend::types::{Qualified, Qualifiers, Type};
+use crate::frontend::value::{Data, Value};
+use crate::ir::{Address, Base, Object, ObjectId, Op, Operand, Scalar, Space, Update};
+use crate::source::Span;
+
+/// What an expression is before it is read.
+pub enum Term {
+    Place(Place),
+    Value(Value),
+}
+
+pub struct Place {
+    pub ty: Qualified,
+    pub location: Location,
+    /// The components of a vector that are picked, if not all are. `None` is the fourth of three.
+    pub lanes: Option<Vec<Option<u8>>>,
+    pub span: Span,
+}
+
+pub enum Location {
+    Registers(Rc<Variable>),
+    Memory(Box<Address>),
+}
+
+impl Place {
+    pub fn of(variable: Rc<Variable>, span: Span) -> Place {
+        let ty = variable.ty.clone();
+        match variable.home {
+            Home::Memory(base) => Place::whole(base, ty, span),
+            Home::Registers(_) => Place {
+                ty,
+                location: Location::Registers(variable),
+                lanes: None,
+                span,
+            },
+        }
+    }
+
+    pub fn whole(base: Base, ty: Qualified, span: Span) -> Place {
+        let address = Address {
+            align: ty.ty.align(),
+            ..start_of(base, ty.space())
+        };
+        Place::at(address, ty, span)
+    }
+
+    pub fn at(mut address: Address, ty: Qualified, span: Span) -> Place {
+        address.volatile = ty.qualifiers.is_volatile;
+        address.align = address.align.min(ty.ty.align());
+        Place {
+            ty,
+            location: Location::Memory(address.into()),
+            lanes: None,
+            span,
+        }
+    }
+
+    /// The type and the picked components of a place that registers can hold.
+    fn components(&self) -> Result<(Scalar, Vec<Option<u8>>)> {
+        match self.ty.ty.registers() {
+            Some((Scalar::F16, _)) => Err(Error::unsupported(self.span, HALF)),
+            Some((scalar, width)) => Ok((
+                scalar,
+                self.lanes
+                    .clone()
+                    .unwrap_or_else(|| (0..width).map(Some).collect()),
+            )),
+            None => Err(Error::new(self.span, "a `void*` points to no value")
+                .help("cast it to a pointer to what lies there")),
+        }
+    }
+
+    /// Splits an access into runs of neighbouring components: where each lies, and which of the
+    /// picked components it covers.
+    fn runs(
+        &self,
+        address: &Address,
+        scalar: Scalar,
+        lanes: &[Option<u8>],
+    ) -> Vec<(Address, std::ops::Range<usize>)> {
+        let mut end = 0;
+        let run = |run: &[Option<u8>]| {
+            end += run.len();
+            let mut address = address.clone();
+            if self.lanes.is_some() {
+                address.offset += i64::from(run[0]?) * scalar.size() as i64;
+                address.align = address.align.min(scalar.size() as u32);
+            }
+            Some((address, end - run.len()..end))
+        };
+        lanes
+            .chunk_by(|a, b| a.is_some() && a.map(|lane| lane + 1) == *b)
+            .filter_map(run)
+            .collect()
+    }
+}
+
+impl Lowering<'_> {
+    /// The value in a place. An array gives a pointer to its start.
+    pub(super) fn read(&mut self, place: &Place) -> Result<Value> {
+        let ty = place.ty.ty.clone();
+        match (&place.location, &ty) {
+            (Location::Memory(address), Type::Array(element, len)) => {
+                let align = (address.align < element.align()).then_some(address.align);
+                let pointee = Qualified {
+                    ty: Type::clone(element),
+                    qualifiers: Qualifiers {
+                        align,
+                        ..place.ty.qualifiers
+                    },
+                };
+                let data = Data::Pointer {
+                    address: address.clone(),
+                    array: Some(len.filter(|&len| len > 0)),
+                };
+                return Ok(Value {
+                    ty: pointee.pointer(),
+                    data,
+                });
+            }
+            (Location::Memory(address), Type::Record(_)) => {
+                self.size(&ty, place.span)?;
+                return Ok(Value {
+                    ty,
+                    data: Data::Memory(address.clone()),
+                });
+            }
+            _ => {}
+        }
+        let (scalar, lanes) = place.components()?;
+        let mut operands = vec![Operand::Const(0); lanes.len()];
+        self.builder.span = place.span;
+        match &place.location {
+            Location::Registers(variable) => {
+                for (operand, lane) in operands.iter_mut().zip(lanes) {
+                    *operand = variable.register(lane).map_or(*operand, Operand::Reg);
+                }
+            }
+            Location::Memory(address) => {
+                for (address, run) in place.runs(address, scalar, &lanes) {
+                    let loaded = self.builder.load(scalar, run.len() as u8, address);
+                    operands[run].copy_from_slice(&loaded);
+                }
+            }
+        }
+        Ok(Value::new(ty, operands))
+    }
+
+    /// Writes a value of the place's own type, and gives it back in a form that outlasts the write.
+    pub(super) fn write(
+        &mut self,
+        place: &Place,
+        value: Value,
+        update: Option<Update>,
+    ) -> Result<Value> {
+        if let (Location::Memory(address), Data::Memory(_)) = (&place.location, &value.data) {
+            self.builder.store_value(&value, Address::clone(address));
+            return Ok(value);
+        }
+        let (ty, lanes) = place.components()?;
+        let mut operands = self.builder.operands(&value);
+        self.builder.span = place.span;
+        match &place.location {
+            Location::Registers(variable) => {
+                let targets: Vec<_> = lanes.iter().map(|&lane| variable.register(lane)).collect();
+                // `v = v.yx` reads what it has just overwritten, unless it copies first.
+                if targets.len() > 1
+                    && targets
+                        .iter()
+                        .flatten()
+                        .any(|&target| operands.contains(&target.into()))
+                {
+                    operands = self.builder.pinned(ty, &operands);
+                }
+                for (target, &src) in targets.iter().zip(&operands) {
+                    self.builder.moves(target.as_slice(), &[src]);
+                }
+                self.mark_assigned(variable);
+            }
+            Location::Memory(address) => {
+                for (address, run) in place.runs(address, ty, &lanes) {
+                    self.builder.emit(Op::Store {
+                        ty,
+                        values: operands[run].to_vec(),
+                        address,
+                        update,
+                    });
+                }
+            }
+        }
+        Ok(Value::new(value.ty, operands))
+    }
+
+    /// Private memory for a value that has no name.
+    pub(super) fn temporary(&mut self, ty: &Type, name: String, span: Span) -> ObjectId {
+        self.builder.object(Object {
+            name,
+            span,
+            ty: ty.data_type(),
+            space: Space::Private,
+        })
+    }
+
+    pub(super) fn member_access(
+        &mut self,
+        base: &Expr,
+        name: &Name,
+        is_arrow: bool,
+        span: Span,
+    ) -> Result<Term> {
+        let whole = match is_arrow {
+            true => {
+                let pointer = self.value(base)?;
+                if pointer.ty.pointee().is_none() {
+                    let error = Error::new(
+                        base.span,
+                        format!("`->` needs a pointer, found `{}`", pointer.ty),
+                    );
+                    return Err(error.help(format!("write `.{}`", name.text)));
+                }
+                Term::Place(self.pointed_at(pointer, base.span)?)
+            }
+            false => self.term(base)?,
+        };
+        let place = match whole {
+            Term::Place(place) => place,
+            Term::Value(Value {
+                ty,
+                data: Data::Memory(address),
+            }) => {
+                let qualifiers = Qualifiers {
+                    is_const: true,
+                    space: Some(address.space),
+                    ..Qualifiers::default()
+                };
+                Place::at(*address, Qualified { ty, qualifiers }, span)
+            }
+            Term::Value(
+                value @ Value {
+                    ty: Type::Vector(..),
+                    ..
+                },
+            ) => return self.swizzle(Term::Value(value), name, span),
+            Term::Value(value) => return Err(no_members(&value.ty, name)),
+        };
+        match place.ty.ty {
+            Type::Vector(..) => self.swizzle(Term::Place(place), name, span),
+            _ => self.field(place, name, span).map(Term::Place),
+        }
+    }
+
+    fn field(&mut self, whole: Place, name: &Name, span: Span) -> Result<Place> {
+        let (Type::Record(record), Location::Memory(mut address)) = (&whole.ty.ty, whole.location)
+        else {
+            return Err(no_members(&whole.ty.ty, name));
+        };
+        let (layout, position) = self.member_position(record, name)?;
+        let member = &layout.members[position];
+        address.offset = address.offset.saturating_add(member.offset as i64);
+        address.align = address.align.min(member.align);
+        let mut ty = member.ty.clone();
+        ty.qualifiers.space = whole.ty.qualifiers.space;
+        ty.qualifiers.is_const |= whole.ty.qualifiers.is_const;
+        ty.qualifiers.is_volatile |= whole.ty.qualifiers.is_volatile;
+        let place = Place::at(*address, ty, span);
+        if member.name.is_none() {
+            self.field(place, name, span)
+        } else {
+            Ok(place)
+        }
+    }
+}
+
+fn no_members(ty: &Type, name: &Name) -> Error {
+    let help = match ty {
+        Type::Pointer(pointee) if matches!(pointee.ty, Type::Record(_) | Type::Vector(..)) => {
+            Some(format!(
+                "this is a pointer: write `->{0}`, or pick an element, as in `[i].{0}`",
+                name.text
+            ))
+        }
+        Type::Array(..) | Type::Pointer(_) if matches!(&*name.text, "length" | "size") => {
+            Some("pass the length as an argument".to_owned())
+        }
+        Type::Array(..) => Some(format!("pick an element first, as in `[i].{}`", name.text)),
+        _ => None,
+    };
+    Error::new(name.span, format!("`{ty}` has no member `{}`", name.text)).maybe_help(help)
+}
+
+impl Term {
+    pub fn ty(&self) -> &Type {
+        match self {
+            Term::Place(place) => &place.ty.ty,
+            Term::Value(value) => &value.ty,
+        }
+    }
+}

@@ -1,0 +1,368 @@
+//! Declarations, and where each variable lives.
+
+use std::rc::Rc;
+
+use super::initializer::Sink;
+use super::place::Place;
+use super::symbol::{Home, Symbol, Variable, declared_twice};
+use super::vector::component_name;
+use super::{Lowering, NEEDS_VERSION_2};
+use crate::frontend::builtins::HALF;
+use crate::frontend::error::{Error, Result};
+use crate::frontend::syntax::ast::{
+    Declaration, Declarator, Initializer, Name, Specifiers, Storage,
+};
+use crate::frontend::token::TokenKind;
+use crate::frontend::types::{Qualified, Type, space_name};
+use crate::frontend::value::{Data, Value};
+use crate::ir::{Base, Number, Object, Op, Operand, Scalar, Space, Static, StaticId};
+
+impl Lowering<'_> {
+    /// Errors are recorded.
+    pub(super) fn declaration(&mut self, declaration: &Declaration) {
+        let (specifiers, declarators) = match declaration {
+            Declaration::Names {
+                specifiers,
+                declarators,
+            } => (specifiers, declarators),
+            Declaration::StaticAssert(condition) => {
+                let holds = self.static_assert(condition);
+                return self.record(holds).unwrap_or_default();
+            }
+        };
+        let base = self.base_type(specifiers);
+        let base = self.record(base).ok_or(Error::SILENT);
+        for (declarator, initializer) in declarators {
+            let Some(name) = &declarator.name else {
+                continue;
+            };
+            if declarator.parameters().is_some()
+                && specifiers.storage != Some(Storage::Typedef)
+                && initializer.is_none()
+            {
+                self.prototype(base.clone(), specifiers, declarator);
+                continue;
+            }
+            let declared = base.clone().and_then(|base| {
+                self.declare(name, base, specifiers, declarator, initializer.as_ref())
+            });
+            if self.record(declared).is_none() && self.names.get_here(&name.text).is_none() {
+                self.bind(name, Symbol::Broken);
+            }
+        }
+    }
+
+    fn declare(
+        &mut self,
+        name: &Name,
+        base: Qualified,
+        specifiers: &Specifiers,
+        declarator: &Declarator,
+        initializer: Option<&Initializer>,
+    ) -> Result<()> {
+        let mut ty = self.derive(base, &declarator.derived, name.span)?;
+        let storage = specifiers.storage;
+        match initializer {
+            Some(initializer) if storage == Some(Storage::Typedef) => {
+                return Err(Error::new(initializer.span(), "a `typedef` takes no value"));
+            }
+            None if storage == Some(Storage::Typedef) => {
+                return self.typedef(name, ty, &[&specifiers.attributes, &declarator.attributes]);
+            }
+            _ if specifiers.is_kernel => {
+                return Err(Error::new(name.span, "only a function can be a `__kernel`"));
+            }
+            _ if matches!(ty.ty.as_numeric(), Some((Scalar::F16, _))) => {
+                return Err(Error::unsupported(name.span, HALF));
+            }
+            _ => {}
+        }
+        let takes_length_later = matches!(ty.ty, Type::Array(_, None))
+            && (initializer.is_some() || storage == Some(Storage::Extern));
+        if !takes_length_later {
+            self.size(&ty.ty, name.span)?;
+        }
+        let space = self.variable_space(name, &ty, storage)?;
+        ty.qualifiers.space = ty
+            .qualifiers
+            .space
+            .or((space != Space::Private).then_some(space));
+        if matches!(space, Space::Global | Space::Constant) {
+            return self.static_variable(name, ty, storage, initializer);
+        }
+        self.require_new(name)?;
+        match ty.ty.registers() {
+            Some((scalar, width))
+                if space == Space::Private && !self.needs_memory(name, &ty.ty) =>
+            {
+                let home = Home::Registers(self.builder.registers(scalar, width));
+                let variable = self.bind_variable(name, ty, home);
+                self.initialize_number(variable, initializer)
+            }
+            _ => self.object_variable(name, ty, initializer),
+        }
+    }
+
+    pub(super) fn needs_memory(&self, name: &Name, ty: &Type) -> bool {
+        let uses = &self.frame.uses;
+        uses.addressed.contains(&name.text)
+            || (matches!(ty, Type::Vector(..)) && uses.subscripted.contains(&name.text))
+    }
+
+    /// The address space of a variable, if it may be declared here.
+    fn variable_space(
+        &self,
+        name: &Name,
+        ty: &Qualified,
+        storage: Option<Storage>,
+    ) -> Result<Space> {
+        let refuse = |message: String, help: &str| Err(Error::new(name.span, message).help(help));
+        let (is_outside, written) = (self.frame.result.is_none(), ty.qualifiers.space);
+        if storage == Some(Storage::Static) && !is_outside && !self.is_version_2() {
+            return refuse(
+                "a variable in a function cannot be `static` in OpenCL C 1.2".into(),
+                "remove `static`, or make it a `__constant` outside the function",
+            );
+        }
+        if is_outside || storage.is_some() {
+            return match written {
+                Some(Space::Constant) => Ok(Space::Constant),
+                None | Some(Space::Global) if self.is_version_2() => Ok(Space::Global),
+                None | Some(Space::Global) => refuse(
+                    "a variable outside a function must be `__constant` in OpenCL C 1.2".into(),
+                    &format!(
+                        "write `__constant`; if it changes, pass it in a buffer, or {NEEDS_VERSION_2}"
+                    ),
+                ),
+                Some(space) => refuse(
+                    format!(
+                        "a variable that outlives a kernel cannot be `{}`",
+                        space_name(space)
+                    ),
+                    "declare it inside the kernel, without `static` or `extern`",
+                ),
+            };
+        }
+        match written.unwrap_or(Space::Private) {
+            Space::Private => Ok(Space::Private),
+            space @ (Space::Global | Space::Generic) => refuse(
+                format!("a variable in a function cannot be `{}`", space_name(space)),
+                "global memory comes from the host, as a `__global` pointer argument; for a work-item's own variable, leave the word out",
+            ),
+            space if !self.frame.is_kernel => refuse(
+                format!(
+                    "only a kernel can declare a `{}` variable",
+                    space_name(space)
+                ),
+                "declare it in the kernel, and pass a pointer to it",
+            ),
+            space if self.names.depth() > 1 => {
+                let error = Error::new(
+                    name.span,
+                    format!(
+                        "a `{}` variable must be declared in the kernel's outermost block",
+                        space_name(space)
+                    ),
+                );
+                Err(error.help("move the declaration to the top of the kernel"))
+            }
+            space => Ok(space),
+        }
+    }
+
+    /// For a private variable that is no array or struct.
+    fn initialize_number(
+        &mut self,
+        variable: Rc<Variable>,
+        initializer: Option<&Initializer>,
+    ) -> Result<()> {
+        let name = &variable.name;
+        if initializer.is_none_or(|initializer| self.mentions(initializer, name)) {
+            match &variable.home {
+                Home::Registers(registers) => {
+                    for (lane, &dst) in registers.iter().enumerate() {
+                        self.builder.emit_at(
+                            Op::Unset {
+                                dst,
+                                name: component_name(&name.text, lane, registers.len()),
+                            },
+                            name.span,
+                        );
+                    }
+                }
+                &Home::Memory(Base::Object(object)) => self.builder.emit_at(
+                    Op::Declare {
+                        object,
+                        zeroed: false,
+                    },
+                    name.span,
+                ),
+                Home::Memory(_) => {}
+            }
+        }
+        if let Some(initializer) = initializer {
+            let value = self.initial_value(&variable.ty.ty, initializer)?;
+            let value = self.write(&Place::of(variable.clone(), name.span), value, None)?;
+            remember_if_constant(&variable, value);
+        }
+        Ok(())
+    }
+
+    /// Whether an initialiser may read its own variable, as in `int sum = sum + x`.
+    fn mentions(&self, initializer: &Initializer, name: &Name) -> bool {
+        let tokens = &self.input.tokens[initializer.tokens()];
+        let is_name =
+            |at: usize| matches!(&tokens[at].kind, TokenKind::Word(word) if *word == name.text);
+        let is_member =
+            |at: usize| at > 0 && matches!(tokens[at - 1].kind, TokenKind::Punct("." | "->"));
+        (0..tokens.len()).any(|at| is_name(at) && !is_member(at))
+    }
+
+    fn object_variable(
+        &mut self,
+        name: &Name,
+        mut ty: Qualified,
+        initializer: Option<&Initializer>,
+    ) -> Result<()> {
+        let space = ty.space();
+        let object = self.builder.object(Object {
+            name: name.text.to_string(),
+            span: name.span,
+            ty: ty.ty.data_type(),
+            space,
+        });
+        let home = Home::Memory(Base::Object(object));
+        let variable = self.bind_variable(name, ty.clone(), home.clone());
+        match initializer {
+            None if space == Space::Local => Ok(()),
+            Some(initializer) if space == Space::Local => {
+                let error = Error::new(
+                    initializer.span(),
+                    "a `__local` variable cannot have an initialiser",
+                );
+                Err(error
+                    .help("let the work-items write it, then call `barrier(CLK_LOCAL_MEM_FENCE)`"))
+            }
+            Some(initializer) if ty.ty.is_aggregate() => {
+                let complete = self.initialize_object(object, &ty.ty, initializer, name.span);
+                if matches!(ty.ty, Type::Array(_, None)) {
+                    ty.ty = complete.inspect_err(|_| self.bind(name, Symbol::Broken))?;
+                    self.bind_variable(name, ty, home);
+                    return Ok(());
+                }
+                complete.map(drop)
+            }
+            _ => self.initialize_number(variable, initializer),
+        }
+    }
+
+    fn static_variable(
+        &mut self,
+        name: &Name,
+        mut ty: Qualified,
+        storage: Option<Storage>,
+        initializer: Option<&Initializer>,
+    ) -> Result<()> {
+        let id = self.static_id(name, &ty, storage)?;
+        let home = Home::Memory(Base::Static(id));
+        let entry = self.module.static_entry(id);
+        let (is_defined, earlier) = (entry.is_defined, entry.variable.span);
+        if is_defined && initializer.is_some() {
+            return Err(
+                Error::new(name.span, format!("`{}` is defined twice", name.text))
+                    .related(earlier, "first defined here"),
+            );
+        }
+        self.bind_variable(name, ty.clone(), home.clone());
+        let mut sink = Sink::Bytes(Vec::new());
+        match initializer {
+            Some(initializer) => {
+                let complete = self
+                    .at_build_time(|lowering| lowering.initialize(&mut sink, &ty.ty, initializer));
+                ty.ty = complete.inspect_err(|_| self.bind(name, Symbol::Broken))?;
+            }
+            None if is_defined || storage == Some(Storage::Extern) => return Ok(()),
+            None if ty.space() == Space::Constant => {
+                let error = Error::new(name.span, "a `__constant` variable needs an initialiser");
+                return Err(error.help(
+                    "for values from the host, take a `__constant` pointer as a kernel argument",
+                ));
+            }
+            None => {}
+        }
+        self.module
+            .define_static(id, &ty.ty, sink.into_bytes(), name.span)?;
+        let variable = self.bind_variable(name, ty.clone(), home);
+        if let Some((scalar, width)) = ty.ty.as_numeric() {
+            let components = self
+                .module
+                .static_entry(id)
+                .variable
+                .initial
+                .chunks(scalar.size() as usize);
+            let operands = components
+                .take(width.into())
+                .map(|bytes| Operand::Const(Number::read(scalar, bytes).bits));
+            remember_if_constant(&variable, Value::new(ty.ty, operands.collect()));
+        }
+        Ok(())
+    }
+
+    /// The storage that an earlier declaration or another unit gave this name, or new storage.
+    fn static_id(
+        &mut self,
+        name: &Name,
+        ty: &Qualified,
+        storage: Option<Storage>,
+    ) -> Result<StaticId> {
+        let may_repeat = self.frame.result.is_none() || storage == Some(Storage::Extern);
+        if let Some(Symbol::Variable(earlier)) = self.symbol(&name.text).filter(|_| may_repeat)
+            && let Home::Memory(Base::Static(id)) = earlier.home
+        {
+            let agrees = match (&earlier.ty.ty, &ty.ty) {
+                (Type::Array(a, None), Type::Array(b, _))
+                | (Type::Array(a, _), Type::Array(b, None)) => a == b,
+                (a, b) => a == b,
+            };
+            return if agrees && earlier.ty.space() == ty.space() {
+                Ok(id)
+            } else {
+                Err(declared_twice(name, earlier.name.span))
+            };
+        }
+        self.require_new(name)?;
+        let is_shared = may_repeat && storage != Some(Storage::Static);
+        if let Some(&id) = self
+            .module
+            .shared_statics
+            .get(&name.text)
+            .filter(|_| is_shared)
+        {
+            return Ok(id);
+        }
+        let variable = Static {
+            name: name.text.to_string(),
+            span: name.span,
+            ty: ty.ty.data_type(),
+            space: ty.space(),
+            initial: Vec::new(),
+        };
+        let id = self.module.declare_static(variable)?;
+        if is_shared {
+            self.module.shared_statics.insert(name.text.clone(), id);
+        }
+        Ok(id)
+    }
+}
+
+/// Compilers let `const int n = 4;` be the length of an array.
+fn remember_if_constant(variable: &Variable, value: Value) {
+    let is_constant = matches!(&value.data, Data::Operands(operands) if operands.iter().all(|operand| matches!(operand, Operand::Const(_))));
+    if is_constant
+        && value.ty.as_numeric().is_some()
+        && variable.ty.is_read_only()
+        && !variable.ty.qualifiers.is_volatile
+    {
+        variable.known.get_or_init(|| value);
+    }
+}

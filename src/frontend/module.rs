@@ -1,0 +1,120 @@
+//! What the units of a program have declared, until it is linked.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::draft::{Body, FunctionId, Slot};
+use super::error::Result;
+use super::limits;
+use super::record::Record;
+use super::syntax::ast::Name;
+use super::types::Type;
+use crate::ir::{Kernel, Static, StaticId};
+use crate::source::Span;
+
+#[derive(Default)]
+pub struct Module {
+    /// Each unit has its own entry for a function that several declare.
+    pub functions: Vec<Function>,
+    pub statics: Vec<StaticEntry>,
+    /// The program-scope variables that every unit can name.
+    pub shared_statics: FxHashMap<Arc<str>, StaticId>,
+    pub records: Vec<Rc<Record>>,
+    static_bytes: u64,
+}
+
+pub struct Function {
+    pub name: Name,
+    pub signature: Rc<Signature>,
+    /// Other units cannot call it.
+    pub is_static: bool,
+    /// Several units may define it.
+    pub is_inline: bool,
+    pub is_overloadable: bool,
+    /// For a kernel, all but its code. The parameters name the storage of `definition`.
+    pub kernel: Option<Kernel>,
+    pub definition: Option<Definition>,
+}
+
+#[derive(PartialEq)]
+pub struct Signature {
+    pub result: Type,
+    pub parameters: Vec<Type>,
+}
+
+pub struct Definition {
+    pub parameters: Vec<Slot>,
+    pub result: Slot,
+    pub body: Body,
+}
+
+pub struct StaticEntry {
+    pub variable: Static,
+    pub is_defined: bool,
+    pub first_use: Option<Span>,
+}
+
+impl Module {
+    pub fn function(&self, id: FunctionId) -> &Function {
+        &self.functions[id.0]
+    }
+
+    pub fn static_entry(&mut self, id: StaticId) -> &mut StaticEntry {
+        &mut self.statics[id.0 as usize]
+    }
+
+    /// Adds a variable that is still to be defined.
+    pub fn declare_static(&mut self, variable: Static) -> Result<StaticId> {
+        limits::STATICS.check_count(self.statics.len() + 1, variable.span)?;
+        self.statics.push(StaticEntry {
+            variable,
+            is_defined: false,
+            first_use: None,
+        });
+        Ok(StaticId(self.statics.len() as u32 - 1))
+    }
+
+    /// `initial` is filled up with zeros.
+    pub fn define_static(
+        &mut self,
+        id: StaticId,
+        ty: &Type,
+        mut initial: Vec<u8>,
+        span: Span,
+    ) -> Result<()> {
+        let size = ty.size().unwrap_or(0);
+        limits::STATIC_BYTES.check(self.static_bytes + size, span)?;
+        self.static_bytes += size;
+        initial.resize(size as usize, 0);
+        let entry = self.static_entry(id);
+        entry.is_defined = true;
+        entry.variable.ty = ty.data_type();
+        entry.variable.initial = initial;
+        entry.variable.span = span;
+        Ok(())
+    }
+
+    pub fn take_statics(&mut self) -> Vec<Static> {
+        let finish = |StaticEntry {
+                          mut variable,
+                          is_defined,
+                          ..
+                      }| {
+            // Nothing uses it, so it needs no room.
+            if !is_defined {
+                variable.ty = Type::Bool.data_type();
+                variable.initial = vec![0];
+            }
+            variable
+        };
+        self.statics.drain(..).map(finish).collect()
+    }
+}
+
+impl Drop for Module {
+    fn drop(&mut self) {
+        self.records.iter().for_each(|record| record.release());
+    }
+}

@@ -1,0 +1,369 @@
+//! The syntax tree. Runs of operators and `else if` are lists, so that a long one is not deep.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use crate::frontend::types::{Qualifiers, Type};
+use crate::ir::{BinaryOp, Comparison};
+use crate::source::Span;
+
+#[derive(Clone)]
+pub struct Name {
+    pub text: Arc<str>,
+    pub span: Span,
+}
+
+pub enum Item {
+    Declaration(Declaration),
+    Function(Box<FunctionDefinition>),
+}
+
+pub struct FunctionDefinition {
+    pub specifiers: Specifiers,
+    pub declarator: Declarator,
+    pub body: Block,
+    pub uses: Uses,
+}
+
+/// The names in a function whose variables cannot live in registers.
+#[derive(Clone, Default)]
+pub struct Uses {
+    /// As in `&name`.
+    pub addressed: FxHashSet<Arc<str>>,
+    /// As in `name[i]`, where `i` is no literal. It matters for vectors.
+    pub subscripted: FxHashSet<Arc<str>>,
+}
+
+pub enum Declaration {
+    Names {
+        specifiers: Box<Specifiers>,
+        declarators: Vec<(Declarator, Option<Initializer>)>,
+    },
+    StaticAssert(Box<Expr>),
+}
+
+pub struct Specifiers {
+    pub span: Span,
+    pub base: BaseType,
+    pub storage: Option<Storage>,
+    pub is_kernel: bool,
+    pub is_inline: bool,
+    pub qualifiers: Qualifiers,
+    pub attributes: Vec<Attribute>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Storage {
+    Typedef,
+    Static,
+    Extern,
+}
+
+pub enum BaseType {
+    Keywords(Type),
+    Named(Name),
+    Record(RecordSpecifier),
+    Enum(EnumSpecifier),
+    Of(Box<TypeOrExpr>),
+}
+
+pub struct RecordSpecifier {
+    pub is_union: bool,
+    pub tag: Option<Name>,
+    pub members: Option<Vec<(Specifiers, Vec<Declarator>)>>,
+    pub attributes: Vec<Attribute>,
+}
+
+pub struct EnumSpecifier {
+    pub tag: Option<Name>,
+    pub constants: Option<Vec<(Name, Option<Expr>)>>,
+}
+
+pub struct Attribute {
+    /// Without surrounding underscores.
+    pub name: Name,
+    /// Only those of attributes that take numbers are parsed.
+    pub arguments: Vec<Expr>,
+    /// The arguments, without spaces.
+    pub spelling: String,
+}
+
+pub struct Declarator {
+    pub name: Option<Name>,
+    /// The name, or where it would stand.
+    pub span: Span,
+    /// In the order in which they apply to the base type.
+    pub derived: Vec<Derived>,
+    pub attributes: Vec<Attribute>,
+}
+
+pub enum Derived {
+    Pointer(Qualifiers),
+    Array(Option<Expr>),
+    Function {
+        parameters: Vec<TypeName>,
+        is_variadic: bool,
+    },
+}
+
+/// A type in a cast, or a parameter.
+pub struct TypeName {
+    pub specifiers: Specifiers,
+    pub declarator: Declarator,
+}
+
+pub enum TypeOrExpr {
+    Type(Box<TypeName>),
+    Expr(Expr),
+}
+
+pub enum Initializer {
+    Expr(Expr),
+    List(InitializerList),
+}
+
+pub struct InitializerList {
+    pub items: Vec<(Vec<Designator>, Initializer)>,
+    pub span: Span,
+    pub tokens: Range<usize>,
+}
+
+pub enum Designator {
+    Member(Name),
+    Index(Expr),
+}
+
+pub struct Block {
+    pub statements: Vec<Statement>,
+    /// The closing brace.
+    pub end: Span,
+}
+
+pub struct Statement {
+    pub kind: StatementKind,
+    /// All of a simple statement; the head of one that has a body.
+    pub span: Span,
+}
+
+pub enum StatementKind {
+    Empty,
+    Declaration(Declaration),
+    Expr(Expr),
+    Block(Block),
+    /// `if`, then each `else if`.
+    If {
+        arms: Vec<(Expr, Statement)>,
+        otherwise: Option<Box<Statement>>,
+    },
+    Loop(Box<Loop>),
+    Switch(Expr, Box<Statement>),
+    /// `None` for `default`.
+    Case(Option<Expr>),
+    Label(Name),
+    Goto(Name),
+    Break,
+    Continue,
+    Return(Option<Expr>),
+}
+
+pub struct Loop {
+    pub start: Option<Statement>,
+    pub condition: Option<Expr>,
+    pub step: Option<Expr>,
+    pub body: Statement,
+    /// It is a `do` loop.
+    pub tests_last: bool,
+}
+
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+    pub tokens: Range<usize>,
+}
+
+pub enum ExprKind {
+    Name(Arc<str>),
+    Number(Arc<str>),
+    Char(Arc<str>),
+    /// Adjacent string literals.
+    Text(Vec<Arc<str>>),
+    Paren(Box<Expr>),
+    Prefix(Prefix, Box<Expr>),
+    AddressOf(Box<Expr>),
+    Deref(Box<Expr>),
+    /// `++` or `--`.
+    Step {
+        op: BinaryOp,
+        is_postfix: bool,
+        target: Box<Expr>,
+    },
+    /// Operators of one precedence, applied from the left.
+    Chain(Box<Expr>, Vec<Link>),
+    Logical(Connective, Vec<Expr>),
+    Comma(Vec<Expr>),
+    Conditional(Box<[Expr; 3]>),
+    Assign {
+        op: Option<BinaryOp>,
+        target: Box<Expr>,
+        value: Box<Expr>,
+    },
+    Call(Name, Vec<Expr>),
+    Subscript(Box<Expr>, Box<Expr>),
+    Member {
+        base: Box<Expr>,
+        name: Name,
+        is_arrow: bool,
+    },
+    /// A vector literal is a cast of a list in brackets.
+    Cast(Box<TypeName>, Box<Expr>),
+    Compound(Box<TypeName>, Box<Initializer>),
+    Measure(Measure, Box<TypeOrExpr>),
+    OffsetOf(Box<TypeName>, Vec<Designator>),
+    /// `({ ... })`
+    Statements(Block),
+}
+
+pub struct Link {
+    pub op: Infix,
+    pub operand: Expr,
+    /// From the start of the chain to the end of this operand.
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Infix {
+    Arithmetic(BinaryOp),
+    Compare(Comparison),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Connective {
+    And,
+    Or,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Prefix {
+    Plus,
+    Minus,
+    Not,
+    Complement,
+}
+
+#[derive(Clone, Copy)]
+pub enum Measure {
+    Size,
+    Align,
+    VecStep,
+}
+
+impl Infix {
+    /// Each with its symbol and its precedence. `||` has 1, and `&&` 2.
+    pub const ALL: [(Infix, &'static str, u8); 16] = {
+        use {BinaryOp::*, Comparison::*, Infix::*};
+        [
+            (Arithmetic(Or), "|", 3),
+            (Arithmetic(Xor), "^", 4),
+            (Arithmetic(And), "&", 5),
+            (Compare(Eq), "==", 6),
+            (Compare(Ne), "!=", 6),
+            (Compare(Lt), "<", 7),
+            (Compare(Le), "<=", 7),
+            (Compare(Gt), ">", 7),
+            (Compare(Ge), ">=", 7),
+            (Arithmetic(Shl), "<<", 8),
+            (Arithmetic(Shr), ">>", 8),
+            (Arithmetic(Add), "+", 9),
+            (Arithmetic(Sub), "-", 9),
+            (Arithmetic(Mul), "*", 10),
+            (Arithmetic(Div), "/", 10),
+            (Arithmetic(Rem), "%", 10),
+        ]
+    };
+
+    pub fn symbol(self) -> &'static str {
+        let entry = Infix::ALL.iter().find(|(op, ..)| *op == self);
+        entry.map_or("", |(_, symbol, _)| symbol)
+    }
+}
+
+impl Prefix {
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Prefix::Plus => "+",
+            Prefix::Minus => "-",
+            Prefix::Not => "!",
+            Prefix::Complement => "~",
+        }
+    }
+}
+
+impl Expr {
+    pub fn without_parens(&self) -> &Expr {
+        let mut expr = self;
+        while let ExprKind::Paren(inner) = &expr.kind {
+            expr = inner;
+        }
+        expr
+    }
+
+    pub fn as_name(&self) -> Option<&Arc<str>> {
+        match &self.without_parens().kind {
+            ExprKind::Name(name) => Some(name),
+            _ => None,
+        }
+    }
+}
+
+impl Designator {
+    pub fn span(&self) -> Span {
+        match self {
+            Designator::Member(name) => name.span,
+            Designator::Index(expr) => expr.span,
+        }
+    }
+}
+
+impl Initializer {
+    pub fn as_expr(&self) -> Option<&Expr> {
+        match self {
+            Initializer::Expr(expr) => Some(expr),
+            Initializer::List(_) => None,
+        }
+    }
+
+    pub fn span(&self) -> Span {
+        match self {
+            Initializer::Expr(expr) => expr.span,
+            Initializer::List(list) => list.span,
+        }
+    }
+
+    pub fn tokens(&self) -> Range<usize> {
+        match self {
+            Initializer::Expr(expr) => expr.tokens.clone(),
+            Initializer::List(list) => list.tokens.clone(),
+        }
+    }
+}
+
+impl Declarator {
+    /// The parameters, if it declares a function.
+    pub fn parameters(&self) -> Option<&[TypeName]> {
+        match self.derived.last()? {
+            Derived::Function { parameters, .. } => Some(parameters),
+            _ => None,
+        }
+    }
+}
+
+/// The last attribute of this name.
+pub fn find_attribute<'a>(lists: &[&'a [Attribute]], name: &str) -> Option<&'a Attribute> {
+    lists
+        .iter()
+        .copied()
+        .flatten()
+        .rfind(|attribute| *attribute.name.text == *name)
+}

@@ -1,0 +1,240 @@
+//! Declarations, declarators and initialisers.
+
+use super::ast::{
+    BaseType, Declaration, Declarator, Derived, Designator, FunctionDefinition, Initializer,
+    InitializerList, Item, Specifiers, Storage, TypeName, find_attribute,
+};
+use super::{Meaning, Parser, keywords};
+use crate::frontend::error::{Error, Result};
+use crate::frontend::types::Type;
+
+impl Parser<'_> {
+    pub(super) fn item(&mut self) -> Result<Item> {
+        if matches!(self.text(0), "asm" | "__asm" | "__asm__") {
+            return Err(Error::unsupported(self.span(), "inline assembly"));
+        }
+        let is_statement =
+            self.is_name(0) && !self.starts_type(0) && matches!(self.text(1), "[" | "=" | "+=");
+        if self.is("}") || keywords::starts_statement(self.text(0)) || is_statement {
+            let error = self.unexpected("a function or a declaration");
+            return Err(self.give_up(
+                error.help("this is outside every function: look above for a `}` too many"),
+            ));
+        }
+        self.declaration_or_function()
+    }
+
+    pub(super) fn declaration(&mut self) -> Result<Declaration> {
+        match self.declaration_or_function()? {
+            Item::Declaration(declaration) => Ok(declaration),
+            Item::Function(function) => {
+                let error = Error::new(
+                    function.declarator.span,
+                    "a function cannot be defined inside another",
+                );
+                Err(self.give_up(error.help("look above for a missing `}`")))
+            }
+        }
+    }
+
+    fn declaration_or_function(&mut self) -> Result<Item> {
+        self.eat("__extension__");
+        if self.eat("_Static_assert") {
+            return self.static_assert().map(Item::Declaration);
+        }
+        let specifiers = self.specifiers()?;
+        let mut declarators = Vec::new();
+        let ends_with_brace = self.sources.text(self.previous_span()) == "}";
+        let mut has_more =
+            !(self.is(";") || (ends_with_brace && self.starts_type(0) && !self.is_name(0)));
+        while has_more {
+            let declarator = self.named_declarator()?;
+            self.declare(&specifiers, &declarator);
+            if declarators.is_empty() && declarator.parameters().is_some() && self.is("{") {
+                return self.function(specifiers, declarator);
+            }
+            let initializer = self.eat("=").then(|| self.initializer()).transpose()?;
+            declarators.push((declarator, initializer));
+            has_more = self.eat(",");
+        }
+        self.semicolon()?;
+        let specifiers = specifiers.into();
+        Ok(Item::Declaration(Declaration::Names {
+            specifiers,
+            declarators,
+        }))
+    }
+
+    fn static_assert(&mut self) -> Result<Declaration> {
+        let mut arguments = self.in_parens(|parser| parser.list(")", Self::conditional))?;
+        if arguments.is_empty() {
+            return Err(Error::new(self.previous_span(), "expected a condition"));
+        }
+        self.semicolon()?;
+        Ok(Declaration::StaticAssert(arguments.swap_remove(0).into()))
+    }
+
+    fn function(&mut self, specifiers: Specifiers, declarator: Declarator) -> Result<Item> {
+        let body = self.scoped(|parser| {
+            for parameter in declarator.parameters().unwrap_or_default() {
+                parser.declare(&parameter.specifiers, &parameter.declarator);
+            }
+            parser.block()
+        })?;
+        let uses = std::mem::take(&mut self.uses);
+        Ok(Item::Function(Box::new(FunctionDefinition {
+            specifiers,
+            declarator,
+            body,
+            uses,
+        })))
+    }
+
+    fn declare(&mut self, specifiers: &Specifiers, declarator: &Declarator) {
+        let meaning = match specifiers.storage {
+            Some(Storage::Typedef) if self.is_vector(specifiers, declarator) => Meaning::VectorType,
+            Some(Storage::Typedef) => Meaning::Type,
+            _ => Meaning::Value,
+        };
+        if let Some(name) = &declarator.name {
+            self.names.insert(&name.text, meaning);
+        }
+    }
+
+    pub(super) fn is_vector(&self, specifiers: &Specifiers, declarator: &Declarator) -> bool {
+        let is_named = matches!(&specifiers.base, BaseType::Named(name) if self.meaning(&name.text) == Some(Meaning::VectorType));
+        let attribute = find_attribute(
+            &[&specifiers.attributes, &declarator.attributes],
+            "ext_vector_type",
+        );
+        declarator.derived.is_empty() && (is_named || attribute.is_some())
+    }
+
+    pub(super) fn type_name(&mut self) -> Result<TypeName> {
+        let specifiers = self.specifiers()?;
+        let declarator = self.declarator()?;
+        Ok(TypeName {
+            specifiers,
+            declarator,
+        })
+    }
+
+    pub(super) fn named_declarator(&mut self) -> Result<Declarator> {
+        let start = self.position;
+        let declarator = self.declarator()?;
+        if declarator.name.is_none() {
+            self.position = start;
+            while self.eat("*") {}
+            self.name("a name")?;
+        }
+        Ok(declarator)
+    }
+
+    fn declarator(&mut self) -> Result<Declarator> {
+        let (mut derived, mut attributes) = (Vec::new(), Vec::new());
+        self.attributes(&mut attributes)?;
+        while self.eat("*") {
+            derived.push(Derived::Pointer(self.qualifiers(&mut attributes)?));
+        }
+        if self.is("^") {
+            return Err(Error::unsupported(self.span(), "blocks"));
+        }
+        if self.is("&") {
+            let error = Error::new(self.span(), "OpenCL C has no references");
+            return Err(error.help("take a pointer with `*`, and pass an address with `&`"));
+        }
+        let mut declarator = if self.is("(") && self.text(1) != ")" && !self.starts_type(1) {
+            self.nested(|parser| parser.in_parens(Self::declarator))?
+        } else {
+            let name = self.is_name(0).then(|| self.name("a name")).transpose()?;
+            Declarator {
+                name,
+                span: self.previous_span(),
+                derived: Vec::new(),
+                attributes: Vec::new(),
+            }
+        };
+        let mut suffixes = Vec::new();
+        while self.is("[") || self.is("(") {
+            suffixes.push(self.nested(Self::suffix)?);
+        }
+        self.attributes(&mut attributes)?;
+        derived.extend(suffixes.into_iter().rev());
+        declarator.derived.splice(0..0, derived);
+        declarator.attributes.extend(attributes);
+        Ok(declarator)
+    }
+
+    fn suffix(&mut self) -> Result<Derived> {
+        let open = self.position;
+        if !self.eat("[") {
+            return self.in_parens(Self::parameters);
+        }
+        self.eat("static");
+        self.qualifiers(&mut Vec::new())?;
+        let len = (!self.is("]")).then(|| self.assignment()).transpose()?;
+        self.close("]", open)?;
+        Ok(Derived::Array(len))
+    }
+
+    fn parameters(&mut self) -> Result<Derived> {
+        let listed = self.list(")", |parser| {
+            (!parser.eat("...")).then(|| parser.type_name()).transpose()
+        })?;
+        if self.starts_type(0) {
+            return Err(self.unexpected("`,` or `)`"));
+        }
+        let is_variadic = listed.iter().any(Option::is_none);
+        let mut parameters: Vec<_> = listed.into_iter().flatten().collect();
+        if let [
+            TypeName {
+                specifiers,
+                declarator,
+            },
+        ] = &parameters[..]
+            && matches!(specifiers.base, BaseType::Keywords(Type::Void))
+            && declarator.derived.is_empty()
+        {
+            parameters.clear();
+        }
+        Ok(Derived::Function {
+            parameters,
+            is_variadic,
+        })
+    }
+
+    pub(super) fn initializer(&mut self) -> Result<Initializer> {
+        let open = self.position;
+        if !self.eat("{") {
+            return self.assignment().map(Initializer::Expr);
+        }
+        let items = self.list("}", |parser| {
+            let designators = parser.designators()?;
+            if !designators.is_empty() {
+                parser.expect("=")?;
+            }
+            Ok((designators, parser.nested(Self::initializer)?))
+        })?;
+        self.close("}", open)?;
+        Ok(Initializer::List(InitializerList {
+            items,
+            span: self.span_from(open),
+            tokens: open..self.position,
+        }))
+    }
+
+    pub(super) fn designators(&mut self) -> Result<Vec<Designator>> {
+        let mut designators = Vec::new();
+        loop {
+            let open = self.position;
+            if self.eat(".") {
+                designators.push(Designator::Member(self.name("a member")?));
+            } else if self.eat("[") {
+                designators.push(Designator::Index(self.conditional()?));
+                self.close("]", open)?;
+            } else {
+                return Ok(designators);
+            }
+        }
+    }
+}

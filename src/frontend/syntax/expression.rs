@@ -1,0 +1,331 @@
+//! Expressions.
+
+use super::ast::{
+    Connective, Designator, Expr, ExprKind, Infix, Link, Measure, Name, Prefix, TypeName,
+    TypeOrExpr,
+};
+use super::{Parser, join};
+use crate::frontend::error::{Error, Result};
+use crate::frontend::token::TokenKind;
+use crate::ir::BinaryOp;
+
+impl Parser<'_> {
+    fn finish(&self, start: usize, kind: ExprKind) -> Expr {
+        let mut span = self.span_from(start);
+        // Both ends may be arguments of a macro whose body holds the operator.
+        if let ExprKind::Chain(left, _) | ExprKind::Assign { target: left, .. } = &kind {
+            span = join(span, self.span_at(left.tokens.end));
+        }
+        Expr {
+            kind,
+            span,
+            tokens: start..self.position,
+        }
+    }
+
+    pub(super) fn expression(&mut self) -> Result<Expr> {
+        let start = self.position;
+        let first = self.assignment()?;
+        if !self.is(",") {
+            return Ok(first);
+        }
+        let mut operands = vec![first];
+        while self.eat(",") {
+            operands.push(self.assignment()?);
+        }
+        Ok(self.finish(start, ExprKind::Comma(operands)))
+    }
+
+    pub(super) fn assignment(&mut self) -> Result<Expr> {
+        let start = self.position;
+        let target = self.conditional()?;
+        let op = match self
+            .text(0)
+            .strip_suffix('=')
+            .map(|symbol| (symbol, infix(symbol)))
+        {
+            Some(("", _)) => None,
+            Some((_, Some((Infix::Arithmetic(op), _)))) => Some(op),
+            _ => return Ok(target),
+        };
+        self.position += 1;
+        let (target, value) = (target.into(), self.nested(Self::assignment)?.into());
+        Ok(self.finish(start, ExprKind::Assign { op, target, value }))
+    }
+
+    pub(super) fn conditional(&mut self) -> Result<Expr> {
+        let start = self.position;
+        let condition = self.binary(1)?;
+        if !self.eat("?") {
+            return Ok(condition);
+        }
+        let then = self.nested(Self::expression)?;
+        self.expect(":")?;
+        let otherwise = self.nested(Self::conditional)?;
+        Ok(self.finish(
+            start,
+            ExprKind::Conditional(Box::new([condition, then, otherwise])),
+        ))
+    }
+
+    /// The precedence of the operator at hand; 0 if it is none.
+    fn precedence(&self) -> u8 {
+        match self.text(0) {
+            "||" => 1,
+            "&&" => 2,
+            symbol => infix(symbol).map_or(0, |(_, precedence)| precedence),
+        }
+    }
+
+    fn binary(&mut self, lowest: u8) -> Result<Expr> {
+        let start = self.position;
+        let mut left = self.unary()?;
+        loop {
+            let kind = match self.precedence() {
+                precedence if precedence < lowest => return Ok(left),
+                1 => self.logical(left, Connective::Or)?,
+                2 => self.logical(left, Connective::And)?,
+                _ => self.chain(left)?,
+            };
+            left = self.finish(start, kind);
+        }
+    }
+
+    fn logical(&mut self, first: Expr, connective: Connective) -> Result<ExprKind> {
+        let (symbol, precedence) = (self.text(0), self.precedence());
+        let mut operands = vec![first];
+        while self.eat(symbol) {
+            operands.push(self.binary(precedence + 1)?);
+        }
+        Ok(ExprKind::Logical(connective, operands))
+    }
+
+    fn chain(&mut self, first: Expr) -> Result<ExprKind> {
+        let level = self.precedence();
+        let (mut links, mut span) = (Vec::new(), first.span);
+        while let Some((op, _)) = infix(self.text(0)).filter(|(_, precedence)| *precedence == level)
+        {
+            span = join(span, self.span());
+            self.position += 1;
+            let operand = self.binary(level + 1)?;
+            span = join(span, operand.span);
+            links.push(Link { op, operand, span });
+        }
+        Ok(ExprKind::Chain(first.into(), links))
+    }
+
+    fn unary(&mut self) -> Result<Expr> {
+        self.nested(|parser| {
+            parser.eat("__extension__");
+            let start = parser.position;
+            if parser.starts_cast() {
+                let ty = parser.in_parens(Self::cast_type)?;
+                return parser.cast(start, ty);
+            }
+            match parser.prefixed()? {
+                Some(kind) => Ok(parser.finish(start, kind)),
+                None => {
+                    let primary = parser.primary()?;
+                    parser.postfix(start, primary)
+                }
+            }
+        })
+    }
+
+    fn starts_cast(&self) -> bool {
+        self.is("(") && self.starts_type(1)
+    }
+
+    fn cast_type(&mut self) -> Result<Box<TypeName>> {
+        let ty = self.type_name()?;
+        match &ty.declarator.name {
+            Some(name) => Err(Error::new(
+                name.span,
+                format!("expected `)` after the type, found `{}`", name.text),
+            )),
+            None => Ok(ty.into()),
+        }
+    }
+
+    /// What follows a type in brackets.
+    fn cast(&mut self, start: usize, ty: Box<TypeName>) -> Result<Expr> {
+        let literal = if self.is("{") {
+            ExprKind::Compound(ty, self.initializer()?.into())
+        } else if self.is("(")
+            && !self.starts_cast()
+            && self.is_vector(&ty.specifiers, &ty.declarator)
+        {
+            ExprKind::Cast(ty, self.primary()?.into())
+        } else {
+            let kind = ExprKind::Cast(ty, self.unary()?.into());
+            return Ok(self.finish(start, kind));
+        };
+        self.postfix(start, self.finish(start, literal))
+    }
+
+    fn operand(&mut self) -> Result<Box<Expr>> {
+        self.position += 1;
+        self.unary().map(Box::new)
+    }
+
+    fn prefixed(&mut self) -> Result<Option<ExprKind>> {
+        Ok(Some(match self.text(0) {
+            "+" => ExprKind::Prefix(Prefix::Plus, self.operand()?),
+            "-" => ExprKind::Prefix(Prefix::Minus, self.operand()?),
+            "!" => ExprKind::Prefix(Prefix::Not, self.operand()?),
+            "~" => ExprKind::Prefix(Prefix::Complement, self.operand()?),
+            "*" => ExprKind::Deref(self.operand()?),
+            "&" => {
+                let operand = self.operand()?;
+                self.uses.addressed.extend(operand.as_name().cloned());
+                ExprKind::AddressOf(operand)
+            }
+            symbol @ ("++" | "--") => {
+                let target = self.operand()?;
+                step(symbol, false, target)
+            }
+            "sizeof" => self.measure(Measure::Size)?,
+            "vec_step" => self.measure(Measure::VecStep)?,
+            "_Alignof" | "__alignof" | "__alignof__" => self.measure(Measure::Align)?,
+            "^" => return Err(Error::unsupported(self.span(), "blocks")),
+            _ => return Ok(None),
+        }))
+    }
+
+    fn measure(&mut self, measure: Measure) -> Result<ExprKind> {
+        self.position += 1;
+        let start = self.position;
+        let operand = if self.starts_cast() {
+            let ty = self.in_parens(Self::cast_type)?;
+            match self.is("{") || self.is("(") {
+                true => TypeOrExpr::Expr(self.cast(start, ty)?),
+                false => TypeOrExpr::Type(ty),
+            }
+        } else {
+            TypeOrExpr::Expr(self.unary()?)
+        };
+        Ok(ExprKind::Measure(measure, operand.into()))
+    }
+
+    fn postfix(&mut self, start: usize, mut expr: Expr) -> Result<Expr> {
+        while let symbol @ ("[" | "(" | "." | "->" | "++" | "--") = self.text(0) {
+            self.deepen()?;
+            let open = self.position;
+            self.position += 1;
+            let kind = match symbol {
+                "[" => self.subscript(expr, open)?,
+                "(" => self.call(&expr, open)?,
+                "++" | "--" => step(symbol, true, expr.into()),
+                _ => ExprKind::Member {
+                    base: expr.into(),
+                    name: self.name("a member")?,
+                    is_arrow: symbol == "->",
+                },
+            };
+            expr = self.finish(start, kind);
+        }
+        Ok(expr)
+    }
+
+    fn subscript(&mut self, base: Expr, open: usize) -> Result<ExprKind> {
+        let index = self.expression()?;
+        self.close("]", open)?;
+        if !matches!(index.kind, ExprKind::Number(_)) {
+            self.uses.subscripted.extend(base.as_name().cloned());
+        }
+        Ok(ExprKind::Subscript(base.into(), index.into()))
+    }
+
+    fn call(&mut self, callee: &Expr, open: usize) -> Result<ExprKind> {
+        let Some(text) = callee.as_name().cloned() else {
+            let error = Error::new(
+                self.span_at(open),
+                "expected an operator or `;` before this `(`",
+            );
+            return Err(error.label("only a function's name can be called"));
+        };
+        let arguments = self.list(")", Self::assignment)?;
+        self.close(")", open)?;
+        Ok(ExprKind::Call(
+            Name {
+                text,
+                span: callee.span,
+            },
+            arguments,
+        ))
+    }
+
+    fn primary(&mut self) -> Result<Expr> {
+        let start = self.position;
+        let kind = match self.kind(0) {
+            Some(TokenKind::Punct("(")) if self.text(1) == "{" => {
+                ExprKind::Statements(self.in_parens(Self::block)?)
+            }
+            Some(TokenKind::Punct("(")) => {
+                ExprKind::Paren(self.in_parens(Self::expression)?.into())
+            }
+            Some(TokenKind::Word(_)) => self.word()?,
+            Some(TokenKind::Text(_)) => {
+                let mut parts = Vec::new();
+                while let Some(TokenKind::Text(part)) = self.kind(0) {
+                    parts.push(part.clone());
+                    self.position += 1;
+                }
+                ExprKind::Text(parts)
+            }
+            Some(TokenKind::Number(spelling)) => self.literal(ExprKind::Number(spelling.clone())),
+            Some(TokenKind::Char(spelling)) => self.literal(ExprKind::Char(spelling.clone())),
+            _ => return Err(self.unexpected("an expression")),
+        };
+        Ok(self.finish(start, kind))
+    }
+
+    fn literal(&mut self, kind: ExprKind) -> ExprKind {
+        self.position += 1;
+        kind
+    }
+
+    fn word(&mut self) -> Result<ExprKind> {
+        let word = self.text(0);
+        if self.eat("__builtin_offsetof") {
+            return self.in_parens(Self::offset_of);
+        }
+        if self.misused_keywords.contains(&word) {
+            return Err(Error::SILENT);
+        }
+        if self.starts_type(0) && self.text(1) == "(" {
+            let help = format!("put the type in brackets: `({word})(...)`");
+            return Err(self.unexpected("an expression").help(help));
+        }
+        if self.starts_type(0) || !self.is_name(0) {
+            return Err(self.unexpected("an expression"));
+        }
+        Ok(ExprKind::Name(self.name("an expression")?.text))
+    }
+
+    fn offset_of(&mut self) -> Result<ExprKind> {
+        let ty = self.cast_type()?;
+        self.expect(",")?;
+        let mut path = vec![Designator::Member(self.name("a member")?)];
+        path.extend(self.designators()?);
+        Ok(ExprKind::OffsetOf(ty, path))
+    }
+}
+
+fn infix(symbol: &str) -> Option<(Infix, u8)> {
+    let entry = Infix::ALL.iter().find(|(_, known, _)| *known == symbol);
+    entry.map(|&(op, _, precedence)| (op, precedence))
+}
+
+fn step(symbol: &str, is_postfix: bool, target: Box<Expr>) -> ExprKind {
+    let op = if symbol == "++" {
+        BinaryOp::Add
+    } else {
+        BinaryOp::Sub
+    };
+    ExprKind::Step {
+        op,
+        is_postfix,
+        target,
+    }
+}

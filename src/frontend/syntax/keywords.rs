@@ -1,0 +1,116 @@
+//! Keywords, and the type names that every program starts with.
+
+use super::ast::Storage;
+use crate::frontend::types::Type;
+use crate::ir::{Scalar, Space};
+
+/// A keyword that can start a declaration.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Specifier {
+    Storage(Storage),
+    Space(Space),
+    Kernel,
+    Inline,
+    Const,
+    Volatile,
+    Restrict,
+    /// A part of a type's name, such as `unsigned`.
+    TypeWord,
+    Record,
+    Enum,
+    TypeOf,
+    Attribute,
+    /// It changes nothing that the simulator shows.
+    Ignored,
+}
+
+pub fn specifier(word: &str) -> Option<Specifier> {
+    Some(match word {
+        "typedef" => Specifier::Storage(Storage::Typedef),
+        "static" => Specifier::Storage(Storage::Static),
+        "extern" => Specifier::Storage(Storage::Extern),
+        "__global" | "global" => Specifier::Space(Space::Global),
+        "__local" | "local" => Specifier::Space(Space::Local),
+        "__constant" | "constant" => Specifier::Space(Space::Constant),
+        "__private" | "private" => Specifier::Space(Space::Private),
+        "__generic" | "generic" => Specifier::Space(Space::Generic),
+        "__kernel" | "kernel" => Specifier::Kernel,
+        "inline" | "__inline" | "__inline__" => Specifier::Inline,
+        "const" | "__const" | "__const__" => Specifier::Const,
+        "volatile" | "__volatile" | "__volatile__" => Specifier::Volatile,
+        "restrict" | "__restrict" | "__restrict__" => Specifier::Restrict,
+        "void" | "bool" | "_Bool" | "char" | "short" | "int" | "long" | "half" | "float"
+        | "double" | "signed" | "__signed" | "__signed__" | "unsigned" => Specifier::TypeWord,
+        "struct" | "union" => Specifier::Record,
+        "enum" => Specifier::Enum,
+        "__typeof" | "__typeof__" | "typeof" => Specifier::TypeOf,
+        "__attribute__" | "__attribute" | "_Alignas" => Specifier::Attribute,
+        "register" | "auto" | "_Noreturn" | "__read_only" | "read_only" | "__write_only"
+        | "write_only" | "__read_write" | "read_write" => Specifier::Ignored,
+        _ => return None,
+    })
+}
+
+pub fn starts_statement(word: &str) -> bool {
+    matches!(
+        word,
+        "if" | "else"
+            | "for"
+            | "while"
+            | "do"
+            | "switch"
+            | "case"
+            | "default"
+            | "break"
+            | "continue"
+            | "return"
+            | "goto"
+    )
+}
+
+pub fn is_keyword(word: &str) -> bool {
+    specifier(word).is_some() || starts_statement(word) || matches!(word, "sizeof" | "vec_step")
+}
+
+/// The OpenCL keyword for one of CUDA's.
+pub fn from_cuda(word: &str) -> Option<&'static str> {
+    Some(match word {
+        "__global__" => "__kernel",
+        "__shared__" => "__local",
+        "__constant__" => "__constant",
+        "__device__" | "__host__" | "__forceinline__" => "inline",
+        _ => return None,
+    })
+}
+
+/// A type that is declared as if by a `typedef`, so that a program may declare the name again.
+pub fn predefined_type(name: &str) -> Option<Type> {
+    Some(match name {
+        "size_t" | "uintptr_t" => Type::SIZE,
+        "ptrdiff_t" | "intptr_t" => Type::Scalar(Scalar::I64),
+        "event_t" => Type::Event,
+        "cl_mem_fence_flags" => Type::UINT,
+        "memory_order" | "memory_scope" => Type::INT,
+        "atomic_flag" => Type::Atomic(Scalar::I32),
+        _ => match name.strip_prefix("atomic_").map(predefined_type) {
+            Some(Some(Type::Scalar(scalar))) if scalar.size() >= 4 => Type::Atomic(scalar),
+            _ => Type::from_numeric_name(name)?,
+        },
+    })
+}
+
+/// The feature that a type belongs to, if the simulator lacks it.
+pub fn unsupported_type(name: &str) -> Option<&'static str> {
+    let is_image = ["image1d_", "image2d_", "image3d_"]
+        .iter()
+        .any(|stem| name.starts_with(stem));
+    match name {
+        _ if is_image && name.ends_with("_t") => Some("images"),
+        "sampler_t" => Some("images"),
+        "reserve_id_t" => Some("pipes"),
+        "queue_t" | "ndrange_t" | "clk_event_t" | "kernel_enqueue_flags_t" => {
+            Some("device-side enqueue")
+        }
+        _ => None,
+    }
+}

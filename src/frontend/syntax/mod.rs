@@ -1,0 +1,310 @@
+//! Tokens to a syntax tree. After an error the parser skips a statement and carries on.
+
+pub mod ast;
+mod declaration;
+mod expression;
+pub mod keywords;
+mod specifiers;
+mod statement;
+mod stray;
+
+pub use stray::mend_strays;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::error::{Error, Errors, Result};
+use super::scopes::Scopes;
+use super::token::{Token, TokenKind};
+use super::{Standard, limits};
+use crate::source::{Sources, Span};
+use ast::{Item, Name, Uses};
+
+pub struct Tree {
+    pub items: Vec<Item>,
+    /// The words of whatever was skipped. One of them that is unknown later is no new error.
+    pub skipped: FxHashSet<Arc<str>>,
+}
+
+pub fn parse(tokens: &[Token], sources: &Sources, standard: Standard, errors: &mut Errors) -> Tree {
+    let mut parser = Parser {
+        tokens,
+        sources,
+        standard,
+        errors,
+        position: 0,
+        depth: 0,
+        has_given_up: false,
+        names: Scopes::default(),
+        uses: Uses::default(),
+        misused_keywords: Vec::new(),
+        skipped: FxHashSet::default(),
+    };
+    let mut items = Vec::new();
+    while !parser.is_done() {
+        if !parser.eat(";") {
+            items.extend(parser.recovering(Parser::item));
+        }
+    }
+    Tree {
+        items,
+        skipped: parser.skipped,
+    }
+}
+
+/// What the grammar needs to know about a declared name.
+#[derive(Clone, Copy, PartialEq)]
+enum Meaning {
+    Value,
+    Type,
+    VectorType,
+}
+
+struct Parser<'a> {
+    tokens: &'a [Token],
+    sources: &'a Sources,
+    standard: Standard,
+    errors: &'a mut Errors,
+    position: usize,
+    depth: usize,
+    /// What follows an error cannot be trusted.
+    has_given_up: bool,
+    names: Scopes<Meaning>,
+    uses: Uses,
+    /// Those that were reported for standing as a name.
+    misused_keywords: Vec<&'a str>,
+    skipped: FxHashSet<Arc<str>>,
+}
+
+impl<'a> Parser<'a> {
+    fn is_done(&self) -> bool {
+        self.position >= self.tokens.len() || self.has_given_up || self.errors.is_full()
+    }
+
+    fn kind(&self, ahead: usize) -> Option<&'a TokenKind> {
+        self.tokens
+            .get(self.position + ahead)
+            .map(|token| &token.kind)
+    }
+
+    /// A word or a punctuator; empty for any other token.
+    fn text(&self, ahead: usize) -> &'a str {
+        match self.kind(ahead) {
+            Some(TokenKind::Word(word)) => word,
+            Some(TokenKind::Punct(symbol)) => symbol,
+            _ => "",
+        }
+    }
+
+    fn is(&self, text: &str) -> bool {
+        self.text(0) == text
+    }
+
+    fn is_word(&self, ahead: usize) -> bool {
+        matches!(self.kind(ahead), Some(TokenKind::Word(_)))
+    }
+
+    fn is_name(&self, ahead: usize) -> bool {
+        self.is_word(ahead) && !keywords::is_keyword(self.text(ahead))
+    }
+
+    fn eat(&mut self, text: &str) -> bool {
+        let found = self.is(text);
+        self.position += usize::from(found);
+        found
+    }
+
+    fn span_at(&self, position: usize) -> Span {
+        let token = self.tokens.get(position).or(self.tokens.last());
+        token.map_or(Span::default(), |token| token.span)
+    }
+
+    fn span(&self) -> Span {
+        self.span_at(self.position)
+    }
+
+    fn previous_span(&self) -> Span {
+        self.span_at(self.position.saturating_sub(1))
+    }
+
+    fn span_from(&self, start: usize) -> Span {
+        join(self.span_at(start), self.previous_span())
+    }
+
+    fn expect(&mut self, text: &str) -> Result<()> {
+        match self.eat(text) {
+            true => Ok(()),
+            false => Err(self.unexpected(&format!("`{text}`"))),
+        }
+    }
+
+    /// Expects the bracket that closes the one at `open`.
+    fn close(&mut self, text: &str, open: usize) -> Result<()> {
+        self.expect(text)
+            .map_err(|error| error.related(self.span_at(open), "to close this"))
+    }
+
+    fn in_parens<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let open = self.position;
+        self.expect("(")?;
+        let inside = parse(self)?;
+        self.close(")", open)?;
+        Ok(inside)
+    }
+
+    /// Items with commas between them, up to a closing bracket that is left unread.
+    fn list<T>(
+        &mut self,
+        end: &str,
+        mut parse: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let mut items = Vec::new();
+        while !(self.is(end) && (items.is_empty() || end == "}")) {
+            items.push(parse(self)?);
+            if !self.eat(",") {
+                break;
+            }
+        }
+        Ok(items)
+    }
+
+    /// A `;` that is missing at the end of a line is reported, and taken as read.
+    fn semicolon(&mut self) -> Result<()> {
+        if self.eat(";") {
+            return Ok(());
+        }
+        let (last, next) = (self.previous_span(), self.span());
+        let at_line_end = self.sources.line(last) != self.sources.line(next) && self.is_word(0);
+        if !(at_line_end || self.is("}") || self.kind(0).is_none()) {
+            return Err(self.unexpected("`;`"));
+        }
+        let message = format!(
+            "expected `;` after `{}`",
+            self.tokens[self.position - 1].kind
+        );
+        self.errors
+            .push(Error::new(last, message).label("add `;` after this"));
+        Ok(())
+    }
+
+    fn name(&mut self, what: &str) -> Result<Name> {
+        match self.kind(0) {
+            Some(TokenKind::Word(word)) if keywords::is_keyword(word) => {
+                Err(self.keyword_as_name())
+            }
+            Some(TokenKind::Word(word)) => {
+                self.position += 1;
+                Ok(Name {
+                    text: word.clone(),
+                    span: self.previous_span(),
+                })
+            }
+            _ => Err(self.unexpected(what)),
+        }
+    }
+
+    fn keyword_as_name(&mut self) -> Error {
+        let word = self.text(0);
+        if self.misused_keywords.contains(&word) {
+            return Error::SILENT;
+        }
+        self.misused_keywords.push(word);
+        let message = format!("expected a name, found `{word}`, which is a keyword of OpenCL C");
+        Error::new(self.span(), message).help(format!("choose another name, such as `my_{word}`"))
+    }
+
+    fn unexpected(&self, expected: &str) -> Error {
+        let found = match self.kind(0) {
+            None => "the end of the file".to_owned(),
+            Some(&TokenKind::Stray(character)) => return stray::error(character, self.span()),
+            Some(kind) => format!("`{kind}`"),
+        };
+        Error::new(self.span(), format!("expected {expected}, found {found}"))
+    }
+
+    fn give_up(&mut self, error: Error) -> Error {
+        if !std::mem::replace(&mut self.has_given_up, true) {
+            self.errors.push(error);
+        }
+        Error::SILENT
+    }
+
+    fn deepen(&mut self) -> Result<()> {
+        self.depth += 1;
+        limits::NESTING
+            .check_count(self.depth, self.span())
+            .map_err(|error| self.give_up(error))
+    }
+
+    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let depth = self.depth;
+        let result = self.deepen().and_then(|()| parse(self));
+        self.depth = depth;
+        result
+    }
+
+    fn scoped<T>(&mut self, parse: impl FnOnce(&mut Self) -> T) -> T {
+        self.names.open();
+        let result = parse(self);
+        self.names.close();
+        result
+    }
+
+    /// Parses a statement or an item; on an error, records it and skips the whole.
+    fn recovering<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Option<T> {
+        let start = self.position;
+        let error = match parse(self) {
+            Ok(parsed) => return Some(parsed),
+            Err(error) => error,
+        };
+        if !self.has_given_up {
+            self.errors.push(error);
+            self.position = start;
+            self.skip_statement();
+        }
+        None
+    }
+
+    fn skip_statement(&mut self) {
+        let (start, first) = (self.position, self.text(0));
+        let (mut braces, mut parens, mut semicolons) = (0, 0, 0);
+        // The braces of `struct {...} x` and `x = {...}` do not end the statement.
+        let mut ends_at_brace = !matches!(first, "typedef" | "struct" | "union" | "enum" | "do");
+        while let Some(kind) = self.kind(0) {
+            let text = self.text(0);
+            if text == "}" && braces == 0 && self.position > start {
+                return;
+            }
+            if let TokenKind::Word(word) = kind {
+                self.skipped.insert(word.clone());
+            }
+            self.position += 1;
+            match text {
+                "{" => braces += 1,
+                "}" => braces -= 1,
+                "(" => parens += 1,
+                ")" => parens -= 1,
+                ";" => semicolons += 1,
+                "=" if braces == 0 && self.is("{") => ends_at_brace = false,
+                _ => {}
+            }
+            let in_for_head = first == "for" && parens > 0 && semicolons <= 2;
+            let is_end = (text == ";" && !in_for_head) || (text == "}" && ends_at_brace);
+            if is_end && braces <= 0 && !matches!(self.text(0), "else" | ")" | "," | ";") {
+                return;
+            }
+        }
+    }
+}
+
+/// The span that covers both. It names a macro only if it lies within one call of that macro.
+pub fn join(first: Span, last: Span) -> Span {
+    let whole = first.to(last);
+    let is_whole = |part: &Span| (part.start, part.end) == (whole.start, whole.end);
+    let expansion = [first, last]
+        .into_iter()
+        .filter(is_whole)
+        .find_map(|part| part.expansion);
+    Span { expansion, ..whole }
+}

@@ -1,0 +1,342 @@
+//! The words that start a declaration: its type, qualifiers and attributes.
+
+use super::ast::{
+    Attribute, BaseType, Declarator, EnumSpecifier, Name, RecordSpecifier, Specifiers, TypeOrExpr,
+};
+use super::keywords::{self, Specifier};
+use super::{Meaning, Parser};
+use crate::frontend::Standard;
+use crate::frontend::error::{Error, Result};
+use crate::frontend::token::TokenKind;
+use crate::frontend::types::{Qualifiers, Type};
+use crate::ir::Scalar;
+
+/// The attributes whose arguments are integer constants.
+const NUMERIC_ATTRIBUTES: [&str; 5] = [
+    "aligned",
+    "ext_vector_type",
+    "reqd_work_group_size",
+    "work_group_size_hint",
+    "intel_reqd_sub_group_size",
+];
+
+impl Parser<'_> {
+    pub(super) fn meaning(&self, name: &str) -> Option<Meaning> {
+        let predefined = || match keywords::predefined_type(name) {
+            Some(Type::Vector(..)) => Some(Meaning::VectorType),
+            Some(_) => Some(Meaning::Type),
+            None => keywords::unsupported_type(name).map(|_| Meaning::Type),
+        };
+        self.names.get(name).copied().or_else(predefined)
+    }
+
+    pub(super) fn starts_type(&self, ahead: usize) -> bool {
+        let word = self.text(ahead);
+        self.is_word(ahead)
+            && (keywords::specifier(word).is_some()
+                || keywords::from_cuda(word).is_some()
+                || self
+                    .meaning(word)
+                    .is_some_and(|meaning| meaning != Meaning::Value))
+    }
+
+    /// Whether an undeclared name stands where only a type can, as in `flaot x`.
+    pub(super) fn is_unknown_type(&self) -> bool {
+        let is_pointer =
+            self.text(1) == "*" && self.is_word(2) && matches!(self.text(3), "=" | ";" | ",");
+        self.is_name(0) && self.meaning(self.text(0)).is_none() && (self.is_word(1) || is_pointer)
+    }
+
+    pub(super) fn specifiers(&mut self) -> Result<Specifiers> {
+        let start = self.position;
+        let mut specifiers = Specifiers {
+            span: self.span(),
+            base: BaseType::Keywords(Type::INT),
+            storage: None,
+            is_kernel: false,
+            is_inline: false,
+            qualifiers: Qualifiers::default(),
+            attributes: Vec::new(),
+        };
+        let (mut words, mut base) = (Vec::new(), None);
+        while self.is_word(0) {
+            let has_type = base.is_some() || !words.is_empty();
+            if has_type && self.is_keyword_as_name() {
+                return Err(self.keyword_as_name());
+            }
+            match self.specifier() {
+                Some(Specifier::TypeWord) if base.is_none() => {
+                    words.push(self.text(0));
+                    self.position += 1;
+                }
+                Some(Specifier::Record) if !has_type => base = Some(self.nested(Self::record)?),
+                Some(Specifier::Enum) if !has_type => base = Some(self.enumeration()?),
+                Some(Specifier::TypeOf) if !has_type => base = Some(self.type_of()?),
+                Some(
+                    Specifier::TypeWord | Specifier::Record | Specifier::Enum | Specifier::TypeOf,
+                ) => break,
+                Some(Specifier::Attribute) => self.attributes(&mut specifiers.attributes)?,
+                Some(specifier) => self.modifier(specifier, &mut specifiers)?,
+                None if has_type || !self.is_name(0) => break,
+                None if self.is("pipe") && self.standard >= Standard::Cl20 => {
+                    return Err(Error::unsupported(self.span(), "pipes"));
+                }
+                None if self.starts_type(0) || self.is_word(1) || self.text(1) == "*" => {
+                    base = Some(BaseType::Named(self.name("a type")?));
+                }
+                None => break,
+            }
+        }
+        specifiers.span = self.span_from(start);
+        specifiers.base = match base {
+            Some(base) => base,
+            None if words.is_empty() => return Err(self.missing_type(specifiers.is_kernel)),
+            None => {
+                let invalid = || {
+                    Error::new(
+                        specifiers.span,
+                        format!("`{}` is not a type", words.join(" ")),
+                    )
+                };
+                BaseType::Keywords(keyword_type(&words).ok_or_else(invalid)?)
+            }
+        };
+        Ok(specifiers)
+    }
+
+    fn missing_type(&self, is_kernel: bool) -> Error {
+        let help = is_kernel.then(|| "a kernel starts with `__kernel void`".to_owned());
+        self.unexpected("a type").maybe_help(help)
+    }
+
+    /// Whether a keyword is used as a variable, as in `int half = n / 2`.
+    pub(super) fn is_keyword_as_name(&self) -> bool {
+        let is_tempting = matches!(
+            self.text(0),
+            "half" | "local" | "global" | "constant" | "private" | "generic" | "kernel"
+        );
+        is_tempting
+            && matches!(
+                self.text(1),
+                "=" | ";" | "," | ")" | "[" | "(" | "+=" | "/=" | ">>="
+            )
+    }
+
+    /// The keyword at hand. One of CUDA's is reported, and read as its OpenCL twin.
+    fn specifier(&mut self) -> Option<Specifier> {
+        let word = self.text(0);
+        let Some(twin) = keywords::from_cuda(word) else {
+            return keywords::specifier(word);
+        };
+        if self.skipped.insert(word.into()) {
+            let help = match twin {
+                "inline" => "leave it out: a helper function needs no keyword".to_owned(),
+                _ => format!("write `{twin}`"),
+            };
+            self.errors.push(
+                Error::new(self.span(), format!("`{word}` is CUDA, not OpenCL C")).help(help),
+            );
+        }
+        keywords::specifier(twin)
+    }
+
+    fn modifier(&mut self, specifier: Specifier, specifiers: &mut Specifiers) -> Result<()> {
+        match specifier {
+            Specifier::Storage(storage)
+                if specifiers.storage.is_some_and(|other| other != storage) =>
+            {
+                let message = "a declaration takes only one of `typedef`, `static` and `extern`";
+                return Err(Error::new(self.span(), message));
+            }
+            Specifier::Storage(storage) => specifiers.storage = Some(storage),
+            Specifier::Kernel => specifiers.is_kernel = true,
+            Specifier::Inline => specifiers.is_inline = true,
+            _ => self.qualify(specifier, &mut specifiers.qualifiers)?,
+        }
+        self.position += 1;
+        Ok(())
+    }
+
+    fn qualify(&self, specifier: Specifier, qualifiers: &mut Qualifiers) -> Result<()> {
+        match specifier {
+            Specifier::Space(space) if qualifiers.space.is_some_and(|other| other != space) => {
+                return Err(Error::new(self.span(), "a type has only one address space"));
+            }
+            Specifier::Space(space) => qualifiers.space = Some(space),
+            Specifier::Const => qualifiers.is_const = true,
+            Specifier::Volatile => qualifiers.is_volatile = true,
+            Specifier::Restrict => qualifiers.is_restrict = true,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// The qualifiers after a `*`.
+    pub(super) fn qualifiers(&mut self, attributes: &mut Vec<Attribute>) -> Result<Qualifiers> {
+        use Specifier::{Attribute, Const, Restrict, Space, Volatile};
+        let mut qualifiers = Qualifiers::default();
+        loop {
+            match keywords::specifier(self.text(0)) {
+                _ if self.is_keyword_as_name() => return Err(self.keyword_as_name()),
+                Some(Attribute) => self.attributes(attributes)?,
+                Some(specifier @ (Const | Volatile | Restrict | Space(_))) => {
+                    self.qualify(specifier, &mut qualifiers)?;
+                    self.position += 1;
+                }
+                _ => return Ok(qualifiers),
+            }
+        }
+    }
+
+    fn type_of(&mut self) -> Result<BaseType> {
+        self.position += 1;
+        let operand = self.nested(|parser| {
+            parser.in_parens(|parser| match parser.starts_type(0) {
+                true => Ok(TypeOrExpr::Type(parser.type_name()?.into())),
+                false => parser.expression().map(TypeOrExpr::Expr),
+            })
+        })?;
+        Ok(BaseType::Of(operand.into()))
+    }
+
+    /// The name after `struct`, `union` or `enum`, if there is one.
+    fn tag(&mut self, attributes: &mut Vec<Attribute>) -> Result<Option<Name>> {
+        self.position += 1;
+        self.attributes(attributes)?;
+        (!self.is("{"))
+            .then(|| self.name("a name or `{`"))
+            .transpose()
+    }
+
+    fn record(&mut self) -> Result<BaseType> {
+        let is_union = self.is("union");
+        let mut attributes = Vec::new();
+        let tag = self.tag(&mut attributes)?;
+        let (open, mut members) = (self.position, None);
+        if self.eat("{") {
+            let members = members.insert(Vec::new());
+            while !self.is("}") && self.kind(0).is_some() {
+                if !self.eat(";") {
+                    members.push(self.members()?);
+                }
+            }
+            self.close("}", open)?;
+            self.attributes(&mut attributes)?;
+        }
+        Ok(BaseType::Record(RecordSpecifier {
+            is_union,
+            tag,
+            members,
+            attributes,
+        }))
+    }
+
+    fn members(&mut self) -> Result<(Specifiers, Vec<Declarator>)> {
+        let specifiers = self.specifiers()?;
+        let declarators = self.list(";", Self::named_declarator)?;
+        if self.is(":") {
+            let error = Error::new(self.span(), "OpenCL C has no bit-fields");
+            return Err(error.help("use a whole integer, with shifts and masks"));
+        }
+        self.semicolon()?;
+        Ok((specifiers, declarators))
+    }
+
+    fn enumeration(&mut self) -> Result<BaseType> {
+        let tag = self.tag(&mut Vec::new())?;
+        let (open, mut constants) = (self.position, None);
+        if self.eat("{") {
+            constants = Some(self.list("}", |parser| {
+                let name = parser.name("a name")?;
+                parser.attributes(&mut Vec::new())?;
+                let value = parser.eat("=").then(|| parser.conditional()).transpose()?;
+                parser.names.insert(&name.text, Meaning::Value);
+                Ok((name, value))
+            })?);
+            self.close("}", open)?;
+        }
+        Ok(BaseType::Enum(EnumSpecifier { tag, constants }))
+    }
+
+    /// Reads any number of `__attribute__((...))` and `_Alignas(...)`.
+    pub(super) fn attributes(&mut self, attributes: &mut Vec<Attribute>) -> Result<()> {
+        while keywords::specifier(self.text(0)) == Some(Specifier::Attribute) {
+            if self.is("_Alignas") {
+                attributes.push(self.attribute()?);
+                continue;
+            }
+            self.position += 1;
+            let list = |parser: &mut Self| parser.list(")", Self::attribute);
+            attributes.extend(self.in_parens(|parser| parser.in_parens(list))?);
+        }
+        Ok(())
+    }
+
+    fn attribute(&mut self) -> Result<Attribute> {
+        if !self.is_word(0) {
+            return Err(self.unexpected("the name of an attribute"));
+        }
+        let text = match self.text(0).trim_matches('_') {
+            "Alignas" => "aligned",
+            text => text,
+        };
+        let name = Name {
+            text: text.into(),
+            span: self.span(),
+        };
+        self.position += 1;
+        let (open, mut arguments) = (self.position, Vec::new());
+        if self.is("(") && NUMERIC_ATTRIBUTES.contains(&text) {
+            arguments = self.in_parens(|parser| parser.list(")", Self::conditional))?;
+        } else if self.is("(") {
+            self.skip_parens()?;
+        }
+        let spelt = self.tokens[open..self.position].iter();
+        let spelling = spelt.map(|token| token.kind.to_string()).collect();
+        Ok(Attribute {
+            name,
+            arguments,
+            spelling,
+        })
+    }
+
+    fn skip_parens(&mut self) -> Result<()> {
+        let (open, mut depth) = (self.position, 0);
+        while let Some(kind) = self.kind(0) {
+            self.position += 1;
+            match kind {
+                TokenKind::Punct("(") => depth += 1,
+                TokenKind::Punct(")") if depth == 1 => return Ok(()),
+                TokenKind::Punct(")") => depth -= 1,
+                _ => {}
+            }
+        }
+        self.close(")", open)
+    }
+}
+
+/// The type that words such as `unsigned long int` name.
+fn keyword_type(words: &[&str]) -> Option<Type> {
+    let (signs, mut rest): (Vec<&str>, Vec<&str>) =
+        words.iter().partition(|word| word.contains("signed"));
+    rest.sort_unstable();
+    let (signed, unsigned) = match rest[..] {
+        _ if signs.len() > 1 => return None,
+        [] | ["int"] => (Scalar::I32, Scalar::U32),
+        ["char"] => (Scalar::I8, Scalar::U8),
+        ["short"] | ["int", "short"] => (Scalar::I16, Scalar::U16),
+        ["long"] | ["int", "long"] | ["long", "long"] | ["int", "long", "long"] => {
+            (Scalar::I64, Scalar::U64)
+        }
+        _ if !signs.is_empty() => return None,
+        ["void"] => return Some(Type::Void),
+        ["bool" | "_Bool"] => return Some(Type::Bool),
+        [float] => return Type::from_numeric_name(float),
+        _ => return None,
+    };
+    Some(Type::Scalar(if signs == ["unsigned"] {
+        unsigned
+    } else {
+        signed
+    }))
+}

@@ -1,0 +1,74 @@
+//! Characters that are no part of OpenCL C, which mostly come from pasting a slide or a web page.
+
+use rustc_hash::FxHashSet;
+
+use crate::frontend::error::{Error, Errors};
+use crate::frontend::token::{Token, TokenKind};
+use crate::source::Span;
+
+/// The name of a character, and the one that it is mistaken for.
+fn look_alike(character: char) -> Option<(&'static str, &'static str)> {
+    Some(match character {
+        '\u{a0}' | '\u{202f}' => ("a no-break space", " "),
+        '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{feff}' => ("an invisible character", " "),
+        _ if character.is_whitespace() => ("a typographic space", " "),
+        '\u{2212}' => ("a Unicode minus sign", "-"),
+        '\u{2010}'..='\u{2015}' => ("a dash", "-"),
+        '\u{d7}' | '\u{2217}' => ("a multiplication sign", "*"),
+        '\u{2264}' => ("a less-or-equal sign", "<="),
+        '\u{2265}' => ("a greater-or-equal sign", ">="),
+        '\u{2260}' => ("a not-equal sign", "!="),
+        '\u{37e}' | '\u{ff1b}' => ("a look-alike of the semicolon", ";"),
+        '\u{ff0c}' => ("a full-width comma", ","),
+        '\u{ff08}' => ("a full-width bracket", "("),
+        '\u{ff09}' => ("a full-width bracket", ")"),
+        '\u{201c}'..='\u{201f}' => ("a curly quote", "\""),
+        '\u{2018}'..='\u{201b}' => ("a curly quote", "'"),
+        _ => return None,
+    })
+}
+
+pub fn error(character: char, span: Span) -> Error {
+    let code = format!("U+{:04X}", u32::from(character));
+    let Some((name, meant)) = look_alike(character) else {
+        let message = match character {
+            '"' | '\'' => format!("this `{character}` is not closed on its line"),
+            _ if character.is_ascii_graphic() => {
+                format!("`{character}` has no meaning in OpenCL C")
+            }
+            _ if character.is_control() => {
+                format!("the character {code} has no meaning in OpenCL C")
+            }
+            _ => format!("`{character}` ({code}) has no meaning in OpenCL C"),
+        };
+        return Error::new(span, message);
+    };
+    let meant = if meant == " " {
+        "a plain space".to_owned()
+    } else {
+        format!("`{meant}`")
+    };
+    Error::new(span, format!("expected {meant}, found {name} ({code})")).help(format!(
+        "it may come from pasting formatted text: type {meant} in its place, everywhere"
+    ))
+}
+
+/// Reports each look-alike of a space or an operator once, and reads it as what was meant.
+pub fn mend_strays(tokens: &mut Vec<Token>, errors: &mut Errors) {
+    let mut reported = FxHashSet::default();
+    tokens.retain_mut(|token| {
+        let TokenKind::Stray(character) = token.kind else {
+            return true;
+        };
+        let Some((_, meant)) =
+            look_alike(character).filter(|(_, meant)| !matches!(*meant, "\"" | "'"))
+        else {
+            return true;
+        };
+        if reported.insert(character) {
+            errors.push(error(character, token.span));
+        }
+        token.kind = TokenKind::Punct(meant);
+        meant != " "
+    });
+}
