@@ -1,11 +1,17 @@
 //! Flags that several commands share. Use each group with `#[command(flatten)]`.
 
 use std::num::NonZeroUsize;
+use std::path::Path;
+use std::time::Duration;
 
 use clap::ColorChoice;
 
-use super::console;
 use super::status::Failure;
+use super::{console, files, watch};
+use crate::device::{Choice, Devices, Patience};
+use crate::runtime::Profile;
+use crate::scenario::Simulator;
+use crate::sim::{Control, Schedule};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "General")]
@@ -28,5 +34,104 @@ impl GlobalFlags {
                 .map_err(|error| format!("cannot start {threads} threads: {error}"))?;
         }
         Ok(())
+    }
+}
+
+#[derive(clap::Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Simulator")]
+pub struct SimulatorFlags {
+    /// The simulated device: a name from `playground devices`, or a file [default: generic]
+    #[arg(long, value_name = "NAME|FILE")]
+    pub profile: Option<String>,
+    /// Work-items in a sub-group [default: the profile's]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=64))]
+    pub sub_group_size: Option<u32>,
+    /// The interleaving: lockstep, reverse, serial or random:SEED [default: lockstep]
+    #[arg(long)]
+    pub schedule: Option<Schedule>,
+    /// Steps that one work-group may take before it counts as endless [default: 2000000000]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    pub max_steps: Option<u64>,
+    /// Also count memory transactions and bank conflicts
+    #[arg(long)]
+    pub cost: bool,
+}
+
+impl SimulatorFlags {
+    /// One that Ctrl-C stops, while it is [`watch::watched`].
+    pub fn simulator(&self) -> Result<Simulator, Failure> {
+        let mut simulator = Simulator::default();
+        simulator.options.control = Control {
+            interrupt: watch::interrupt(),
+            ..Control::default()
+        }
+        .into();
+        self.over(simulator)
+    }
+
+    /// `base`, with the settings that the user gave in place of its own.
+    pub fn over(&self, base: Simulator) -> Result<Simulator, Failure> {
+        let Simulator {
+            mut profile,
+            mut options,
+        } = base;
+        if let Some(name) = &self.profile {
+            profile = profile_from(name)?;
+        }
+        if let Some(size) = self.sub_group_size {
+            profile = profile.with_sub_group_size(size)?;
+        }
+        options.sub_group_size = profile.sub_group_size;
+        options.schedule = self.schedule.unwrap_or(options.schedule);
+        options.max_steps = self.max_steps.unwrap_or(options.max_steps);
+        options.cost |= self.cost;
+        Ok(Simulator { profile, options })
+    }
+
+    /// The user chose a device or an interleaving.
+    pub fn is_customised(&self) -> bool {
+        self.profile.is_some() || self.sub_group_size.is_some() || self.schedule.is_some()
+    }
+}
+
+fn profile_from(name: &str) -> Result<Profile, Failure> {
+    let path = Path::new(name);
+    match Profile::named(name) {
+        Err(_) if path.is_file() || name.contains(['/', '.']) => {
+            let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+            Ok(Profile::parse(&stem, &files::read_text(path)?)
+                .map_err(|error| format!("{name}: {error}"))?)
+        }
+        named => Ok(named?),
+    }
+}
+
+#[derive(clap::Args, Clone, Debug)]
+#[command(next_help_heading = "Real device")]
+pub struct DeviceFlags {
+    /// The best one that can run it, none, or one whose name or platform contains TEXT
+    /// [default: auto for a lesson, else none]
+    #[arg(long, value_name = "auto|none|TEXT")]
+    pub device: Option<Choice>,
+    /// How often the device runs it; less often when that takes over 3 seconds
+    #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..))]
+    device_runs: u32,
+    /// How long one run on the device may take
+    #[arg(long, value_name = "SECONDS", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..))]
+    device_timeout: u32,
+}
+
+impl DeviceFlags {
+    /// `None` when no device is wanted.
+    pub fn open(&self, default: Choice) -> Result<Option<Devices>, Failure> {
+        let patience = Patience {
+            runs: self.device_runs,
+            time_limit: Duration::from_secs(self.device_timeout.into()),
+            interrupt: watch::interrupt(),
+        };
+        Ok(Devices::open(
+            self.device.as_ref().unwrap_or(&default),
+            patience,
+        )?)
     }
 }

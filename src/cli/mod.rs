@@ -10,6 +10,7 @@ pub mod flags;
 pub mod page;
 pub mod status;
 pub mod stepper;
+pub mod watch;
 
 use std::process::ExitCode;
 
@@ -34,6 +35,8 @@ enum Command {
     Explain(explain::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
+    #[command(name = crate::device::WORKER_COMMAND, hide = true)]
+    DeviceWorker,
 }
 
 impl Command {
@@ -41,6 +44,7 @@ impl Command {
         match self {
             Command::Explain(args) => explain::run(&args),
             Command::Completions(args) => completions::run(&args),
+            Command::DeviceWorker => Ok(crate::device::serve().map(|()| Status::Clean)?),
         }
     }
 }

@@ -1,1 +1,205 @@
-//! The back end for real OpenCL devices.
+//! The back end that plays a plan on a real OpenCL device.
+//!
+//! Faulty kernels crash and hang drivers, so only `worker` calls one, in a child process with a
+//! time limit. Everything else here decides what to send, and makes a result of what comes back.
+
+mod attempt;
+mod child;
+mod hazard;
+mod headers;
+mod info;
+mod padding;
+mod protocol;
+mod shim;
+mod worker;
+
+use std::str::FromStr;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+pub use info::{DeviceInfo, Kind};
+pub use worker::{COMMAND as WORKER_COMMAND, serve};
+
+use crate::scenario::{Backend, DeviceRun, DeviceStatus, Feature, Plan, SimulatorRun};
+use child::{Child, Failure};
+use protocol::{Reply, Request};
+
+const LISTING_TIME: Duration = Duration::from_secs(30);
+
+const HOW_TO_GET_ONE: &str =
+    "PoCL runs on any CPU: on Debian or Ubuntu, `sudo apt install pocl-opencl-icd`";
+
+/// The value of `--device`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Choice {
+    /// The best one that can run the plan, GPUs first.
+    Auto,
+    None,
+    /// Among those whose name or platform holds this text, in any case.
+    Matching(String),
+}
+
+impl FromStr for Choice {
+    type Err = std::convert::Infallible;
+
+    fn from_str(text: &str) -> Result<Choice, Self::Err> {
+        Ok(match text {
+            "auto" => Choice::Auto,
+            "none" => Choice::None,
+            text => Choice::Matching(text.to_owned()),
+        })
+    }
+}
+
+/// How long and how often a plan is played.
+#[derive(Clone, Debug)]
+pub struct Patience {
+    /// Fewer are made when they are slow.
+    pub runs: u32,
+    /// For one run.
+    pub time_limit: Duration,
+    /// Once set, waiting ends at once.
+    pub interrupt: Arc<AtomicBool>,
+}
+
+/// The real devices that may be used, the best first.
+#[derive(Clone, Debug)]
+pub struct Devices {
+    found: Vec<DeviceInfo>,
+    /// Why some or all devices may be missing.
+    trouble: Option<String>,
+    patience: Patience,
+}
+
+impl Devices {
+    /// Asks the installed drivers. Having none, or a broken one, is no error.
+    pub fn discover(patience: Patience) -> Devices {
+        let mut found = Vec::new();
+        let trouble = list(&mut found, &patience).unwrap_or_else(|failure| {
+            Some(format!(
+                "while its devices were listed, {failure}; `clinfo` may say more"
+            ))
+        });
+        found.sort_by_key(|device| device.kind);
+        Devices {
+            found,
+            trouble,
+            patience,
+        }
+    }
+
+    /// `None` when no device is wanted. The error names the devices that do not match.
+    pub fn open(choice: &Choice, patience: Patience) -> Result<Option<Devices>, String> {
+        match choice {
+            Choice::None => Ok(None),
+            Choice::Auto => Ok(Some(Devices::discover(patience))),
+            Choice::Matching(text) => Devices::discover(patience).matching(text).map(Some),
+        }
+    }
+
+    fn matching(mut self, text: &str) -> Result<Devices, String> {
+        if !self.found.is_empty() && !self.found.iter().any(|device| device.matches(text)) {
+            let names = Vec::from_iter(self.found.iter().map(DeviceInfo::to_string));
+            return Err(format!(
+                "no device's name or platform contains `{text}`; there are:\n  {}",
+                names.join("\n  ")
+            ));
+        }
+        self.found.retain(|device| device.matches(text));
+        Ok(self)
+    }
+
+    pub fn all(&self) -> &[DeviceInfo] {
+        &self.found
+    }
+
+    /// What went wrong while the devices were listed.
+    pub fn trouble(&self) -> Option<&str> {
+        self.trouble.as_deref()
+    }
+
+    /// Why there is no device at all, and how to get one.
+    pub fn absence(&self) -> Option<String> {
+        let cause = self.trouble().unwrap_or("no OpenCL platform has a device");
+        self.found
+            .is_empty()
+            .then(|| format!("{cause}. {HOW_TO_GET_ONE}"))
+    }
+
+    /// The back end for the plan that gave `simulated`, which tells what is safe to send.
+    pub fn after<'a>(&'a self, simulated: &'a SimulatorRun) -> Device<'a> {
+        Device {
+            devices: self,
+            simulated,
+        }
+    }
+}
+
+fn list(found: &mut Vec<DeviceInfo>, patience: &Patience) -> Result<Option<String>, Failure> {
+    let mut child = Child::start(&Request::List, &patience.interrupt)?;
+    let mut trouble = None;
+    loop {
+        match child.reply(LISTING_TIME)? {
+            Reply::Device(device) => found.push(device),
+            Reply::Failed(cause) => trouble = Some(cause),
+            _ => return Ok(trouble),
+        }
+    }
+}
+
+/// Plays a plan on the best device that takes it.
+pub struct Device<'a> {
+    devices: &'a Devices,
+    simulated: &'a SimulatorRun,
+}
+
+impl Backend for Device<'_> {
+    type Run = DeviceRun;
+
+    fn play(&self, plan: &Plan) -> DeviceRun {
+        let mut passed_over = Vec::new();
+        let mut refusal: Option<DeviceRun> = None;
+        let mut skip: Option<DeviceRun> = None;
+        let is_able = |device: &DeviceInfo| device.lacks(&plan.requires).is_none();
+        let any_is_able = self.devices.found.iter().any(is_able);
+        for device in &self.devices.found {
+            let lack = device.lacks(&plan.requires);
+            if let Some(feature) = lack.filter(|_| any_is_able) {
+                passed_over.push(format!(
+                    "{} was passed over: {}",
+                    device.name,
+                    lacking(feature)
+                ));
+                continue;
+            }
+            // When none is able, the driver's own refusal is the result to show.
+            let mut run = attempt::play(plan, self.simulated, device, &self.devices.patience);
+            run.notes.extend(lack.map(lacking));
+            let another_may_do = match run.status {
+                DeviceStatus::Skipped => &mut skip,
+                DeviceStatus::Refused if any_is_able && !self.simulated.was_refused() => {
+                    &mut refusal
+                }
+                _ => {
+                    run.notes.extend(passed_over);
+                    return run;
+                }
+            };
+            let reason = run.reason.as_deref().unwrap_or_default();
+            passed_over.push(format!("{} was passed over: {reason}", device.name));
+            another_may_do.get_or_insert(run);
+        }
+        let absent = || {
+            DeviceRun::new("", "").ended(
+                DeviceStatus::Skipped,
+                self.devices.absence().unwrap_or_default(),
+            )
+        };
+        refusal.or(skip).unwrap_or_else(absent)
+    }
+}
+
+fn lacking(feature: Feature) -> String {
+    format!("it lacks {feature}, which the scenario requires")
+}

@@ -53,6 +53,9 @@ impl Layout {
 
     /// The offset and type of the `index`th scalar of an array.
     fn locate(&self, index: usize) -> (usize, Scalar) {
+        if let [(offset, ty)] = self.scalars[..] {
+            return (index * self.stride + offset, ty);
+        }
         let (offset, ty) = self.scalars[index % self.scalars.len()];
         (index / self.scalars.len() * self.stride + offset, ty)
     }
@@ -120,7 +123,7 @@ impl Array {
         (0..self.len()).map(|index| self.get(index))
     }
 
-    pub(super) fn type_at(&self, index: usize) -> Scalar {
+    fn type_at(&self, index: usize) -> Scalar {
         self.layout.locate(index).1
     }
 
@@ -130,7 +133,15 @@ impl Array {
         Ok(())
     }
 
-    pub(super) fn set_bits(&mut self, index: usize, bits: u64) {
+    /// Gives each scalar the bits for its index and type.
+    pub(super) fn filled(mut self, mut bits: impl FnMut(usize, Scalar) -> u64) -> Array {
+        for index in 0..self.len() {
+            self.set_bits(index, bits(index, self.type_at(index)));
+        }
+        self
+    }
+
+    fn set_bits(&mut self, index: usize, bits: u64) {
         let (offset, ty) = self.layout.locate(index);
         let size = ty.size() as usize;
         self.bytes[offset..offset + size].copy_from_slice(&bits.to_le_bytes()[..size]);

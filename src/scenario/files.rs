@@ -10,6 +10,7 @@ use super::Error;
 use crate::finding::Finding;
 use crate::frontend::{self, BuildOptions, Include, Includes, Target, Unit};
 use crate::ir::Program;
+use crate::source::decode;
 
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
 
@@ -20,12 +21,14 @@ pub trait Files: Sync {
     /// A text file, in whichever encoding it was saved.
     fn text(&self, path: &str) -> Result<String, Error> {
         let bytes = self.bytes(path).map_err(|error| unreadable(path, &error))?;
-        decode(&bytes).map_err(|problem| Error::Invalid(format!("cannot read {path}: {problem}")))
+        Ok(decode(&bytes))
     }
 }
 
-fn decode(bytes: &[u8]) -> Result<String, String> {
-    Ok(String::from_utf8_lossy(bytes).into_owned())
+/// `name` as seen from `folder`.
+pub(super) fn beside(folder: &str, name: &str) -> String {
+    let path = std::path::Path::new(folder).join(name);
+    path.to_string_lossy().into_owned()
 }
 
 pub(super) fn unreadable(path: &str, error: &io::Error) -> Error {
@@ -58,7 +61,7 @@ impl<F: Files + ?Sized> Includes for &F {
     fn read(&self, path: &str) -> Include {
         use io::ErrorKind::{IsADirectory, NotADirectory, NotFound};
         match self.bytes(path) {
-            Ok(bytes) => decode(&bytes).map_or_else(Include::Refused, Include::Found),
+            Ok(bytes) => Include::Found(decode(&bytes)),
             Err(error) if matches!(error.kind(), NotFound | IsADirectory | NotADirectory) => {
                 Include::Missing
             }
@@ -96,15 +99,39 @@ impl ProgramSource {
             files,
             headers: Mutex::default(),
         };
-        let unit = Unit {
-            name: path,
-            text: &source.text,
-            options: &source.build_options()?,
-            includes: &recorder,
-        };
-        let program = frontend::build(&[unit], &Target::default());
+        source.build_options()?;
+        let program = source.build_with(&recorder, &Target::default());
         source.headers = recorder.headers.into_inner().unwrap_or_default();
         Ok((source, program))
+    }
+
+    pub fn build(&self, target: &Target) -> Result<Program, Vec<Finding>> {
+        self.build_with(self, target)
+    }
+
+    fn build_with(
+        &self,
+        includes: &dyn Includes,
+        target: &Target,
+    ) -> Result<Program, Vec<Finding>> {
+        let options = self
+            .build_options()
+            .map_err(|error| vec![error.into_finding()])?;
+        let unit = Unit {
+            name: &self.name,
+            text: &self.text,
+            options: &options,
+            includes,
+        };
+        frontend::build(&[unit], target)
+    }
+
+    /// The text, a header or the options hold `word`.
+    pub fn mentions(&self, word: &str) -> bool {
+        let mut texts = [&self.text, &self.options]
+            .into_iter()
+            .chain(self.headers.values().flatten());
+        texts.any(|text| text.contains(word))
     }
 
     pub fn build_options(&self) -> Result<BuildOptions, Error> {

@@ -4,13 +4,20 @@
 //! [`Plan`], which holds only numbers and bytes. A [`Backend`] plays a plan.
 
 mod array;
+mod contents;
 mod document;
+mod estimate;
 mod expression;
 mod files;
 mod model;
+mod numbers;
 mod plan;
+mod planner;
 mod result;
+mod sim_file;
+mod simulator;
 mod step;
+mod sweep;
 mod value;
 
 pub use array::{Array, Layout};
@@ -20,10 +27,12 @@ pub use files::{Disk, Files, MAX_FILE_BYTES, ProgramSource};
 pub use model::{Access, Feature, QueueSpec, Scenario, Storage, VERSION};
 pub use plan::*;
 pub use result::*;
+pub use sim_file::{Dump, SimFile};
+pub use simulator::Simulator;
 pub use step::{Action, LaunchStep, Step};
 pub use value::Value;
 
-use crate::finding::Limit;
+use crate::finding::{Detail, Diagnostic, Finding, Limit};
 
 /// Something that can act as the OpenCL device of a plan.
 pub trait Backend {
@@ -49,6 +58,18 @@ impl Error {
             Error::Invalid(message) => Error::Invalid(format!("{place}: {message}")),
             limit => limit,
         }
+    }
+
+    /// For where there is a report to give, and nobody to mend the input.
+    pub fn into_finding(self) -> Finding {
+        let detail = match self {
+            Error::Limit(limit) => Detail::LimitExceeded(limit),
+            Error::Invalid(message) => Detail::CompileError(Diagnostic {
+                message,
+                ..Diagnostic::default()
+            }),
+        };
+        Finding::new(detail, None)
     }
 
     fn limit(what: &str, limit: u64, needed: Option<u64>) -> Error {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Access, Array, Feature, ProgramSource};
+use super::{Access, Array, Feature, Output, ProgramSource};
 
 /// Commands name buffers, arrays, queues and events by their index here.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -17,12 +17,27 @@ pub struct Plan {
     pub queues: Vec<Queue>,
     pub events: Vec<String>,
     pub commands: Vec<Command>,
+    /// Doubts about how the input was read, for the user.
+    pub notes: Vec<String>,
     /// What `long-running` is estimated from.
     #[serde(skip)]
     pub growth: Option<Box<Growth>>,
 }
 
 impl Plan {
+    /// One that does nothing yet, with the queue `main`.
+    pub fn new(program: ProgramSource) -> Plan {
+        let main = Queue {
+            name: "main".to_owned(),
+            out_of_order: false,
+        };
+        Plan {
+            program,
+            queues: vec![main],
+            ..Plan::default()
+        }
+    }
+
     pub fn launches(&self) -> impl Iterator<Item = &Launch> {
         self.commands
             .iter()
@@ -35,6 +50,22 @@ impl Plan {
     /// The buffers, then the host arrays: the order of a run's outputs.
     pub fn allocations(&self) -> impl Iterator<Item = &Allocation> {
         self.buffers.iter().chain(&self.arrays)
+    }
+
+    /// `contents` are the final bytes of each allocation.
+    pub fn outputs(&self, contents: impl IntoIterator<Item = Vec<u8>>) -> Vec<Output> {
+        let output = |(allocation, bytes): (&Allocation, Vec<u8>)| Output {
+            name: allocation.name.clone(),
+            is_result: allocation.expected.is_some() || bytes != allocation.initial.bytes,
+            values: Array {
+                layout: allocation.initial.layout.clone(),
+                bytes,
+            },
+            columns: allocation.columns,
+            expected: allocation.expected.clone(),
+            tolerance: self.tolerance,
+        };
+        self.allocations().zip(contents).map(output).collect()
     }
 }
 
@@ -65,6 +96,18 @@ pub struct Command {
     pub after: Vec<usize>,
 }
 
+impl From<Call> for Command {
+    /// On the queue `main`, with no events.
+    fn from(call: Call) -> Command {
+        Command {
+            call,
+            queue: 0,
+            event: None,
+            after: Vec::new(),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Call {
     Launch(Launch),
@@ -78,6 +121,18 @@ pub enum Call {
     Wait,
     Use { array: usize },
     Set { array: usize, contents: Array },
+}
+
+impl Call {
+    /// The host waits in the call until its command is complete.
+    pub fn is_blocking(&self) -> bool {
+        match self {
+            Call::Upload(transfer) | Call::Read(transfer) | Call::Map { transfer, .. } => {
+                transfer.blocking
+            }
+            _ => false,
+        }
+    }
 }
 
 /// Moves as many bytes as the array has.
@@ -96,6 +151,8 @@ pub struct Launch {
     pub offset: Option<Vec<u64>>,
     /// One for each parameter; none when the program does not build.
     pub arguments: Vec<Argument>,
+    /// It is a later turn of a step that repeats.
+    pub repeats: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -105,6 +162,15 @@ pub enum Argument {
     /// So many bytes of local memory.
     Local(u64),
     Null,
+}
+
+impl Argument {
+    pub fn buffer(&self) -> Option<usize> {
+        match self {
+            Argument::Buffer(buffer) => Some(*buffer),
+            _ => None,
+        }
+    }
 }
 
 /// The same scenario at larger sizes, on the way to the real ones.

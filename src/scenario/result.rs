@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 
 use super::Array;
-use crate::finding::{CostlyAccess, Finding, Severity, WrongResult};
+use crate::finding::{Code, CostlyAccess, Finding, Severity, WrongResult};
 use crate::sim::{NdRange, Schedule, Trace, Usage, Work};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,9 +30,8 @@ impl Verdict {
     /// findings speaks of another run's output, so it counts for nothing here.
     pub fn judge(findings: &[Finding], matches: Option<bool>) -> Verdict {
         let codes = || findings.iter().map(Finding::code);
-        let faulty = codes().any(|code| {
-            code.severity() == Severity::Error && code != crate::finding::Code::WrongResult
-        });
+        let faulty =
+            codes().any(|code| code.severity() == Severity::Error && code != Code::WrongResult);
         match matches {
             _ if codes().any(|code| code.is_shortcoming()) => Verdict::Unchecked,
             Some(false) => Verdict::Wrong,
@@ -112,6 +111,18 @@ impl SimulatorRun {
         self.outputs.iter().find(|output| output.name == name)
     }
 
+    /// The profile would not build the program, or would not accept a call.
+    pub fn was_refused(&self) -> bool {
+        let refusals = [
+            Code::CompileError,
+            Code::InvalidLaunch,
+            Code::InvalidApiCall,
+        ];
+        self.findings
+            .iter()
+            .any(|finding| refusals.contains(&finding.code()))
+    }
+
     pub fn traces(&self) -> impl Iterator<Item = &Trace> {
         self.launches.iter().flat_map(|launch| &launch.trace)
     }
@@ -123,6 +134,8 @@ impl SimulatorRun {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct LaunchRun {
+    /// Indexes the plan's commands.
+    pub command: usize,
     pub kernel: String,
     pub range: NdRange,
     /// For each parameter, the index of the plan's buffer that it was given.
@@ -131,6 +144,14 @@ pub struct LaunchRun {
     pub work: Work,
     pub costs: Vec<CostlyAccess>,
     pub trace: Option<Trace>,
+}
+
+impl LaunchRun {
+    /// How it used each of the plan's buffers that it was given.
+    pub fn buffer_usage(&self) -> impl Iterator<Item = (usize, &Usage)> {
+        let pairs = self.buffers.iter().zip(&self.usage);
+        pairs.filter_map(|(buffer, usage)| Some(((*buffer)?, usage)))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -192,6 +213,32 @@ pub struct DeviceRun {
     pub notes: Vec<String>,
 }
 
+impl DeviceRun {
+    /// One that has met with nothing yet.
+    pub fn new(name: &str, platform: &str) -> DeviceRun {
+        DeviceRun {
+            name: name.to_owned(),
+            platform: platform.to_owned(),
+            status: DeviceStatus::Ran,
+            reason: None,
+            verdict: None,
+            tally: Vec::new(),
+            build_log: None,
+            printed: String::new(),
+            damage: Vec::new(),
+            notes: Vec::new(),
+        }
+    }
+
+    pub fn ended(self, status: DeviceStatus, reason: String) -> DeviceRun {
+        DeviceRun {
+            status,
+            reason: Some(reason),
+            ..self
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tally {
     pub runs: u32,
@@ -199,7 +246,7 @@ pub struct Tally {
     pub outputs: Vec<Output>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Damage {
     pub buffer: String,
     /// The buffer's own length, in scalars.

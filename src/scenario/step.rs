@@ -51,6 +51,8 @@ pub struct LaunchStep {
     pub local: Option<Vec<Expr>>,
     pub offset: Option<Vec<Expr>>,
     pub args: BTreeMap<String, Value>,
+    /// `args = [VALUE, …]`: the first arguments, whatever the kernel calls its parameters.
+    pub positional: Vec<Value>,
     pub repeat: Option<Expr>,
 }
 
@@ -73,7 +75,7 @@ struct Keys {
     global: Option<Vec<Expr>>,
     local: Option<Vec<Expr>>,
     offset: Option<Vec<Expr>>,
-    args: Option<BTreeMap<String, Value>>,
+    args: Option<toml::Value>,
     repeat: Option<Expr>,
     to: Option<String>,
     blocking: Option<bool>,
@@ -120,12 +122,21 @@ type Taken = (Action, Option<String>);
 impl Keys {
     fn take_command(&mut self) -> Result<Option<Taken>, String> {
         let action = if let Some(kernel) = self.launch.take() {
+            let worded = |error: toml::de::Error| format!("in `args`: {}", error.message());
+            let (args, positional) = match self.args.take() {
+                Some(list @ toml::Value::Array(_)) => {
+                    (BTreeMap::new(), list.try_into().map_err(worded)?)
+                }
+                Some(table) => (table.try_into().map_err(worded)?, Vec::new()),
+                None => Default::default(),
+            };
             Action::Launch(LaunchStep {
                 kernel,
                 global: needed(&mut self.global, "global = [SIZE, …]")?,
                 local: self.local.take(),
                 offset: self.offset.take(),
-                args: self.args.take().unwrap_or_default(),
+                args,
+                positional,
                 repeat: self.repeat.take(),
             })
         } else if let Some(array) = self.upload.take() {

@@ -37,22 +37,24 @@ impl Amount {
         }
     }
 
+    /// Floats round, and integers wrap.
+    pub fn wrapped(self, ty: Scalar) -> u64 {
+        match ty {
+            Scalar::F16 => half::f16::from_f64(self.real()).to_bits().into(),
+            Scalar::F32 => (self.real() as f32).to_bits().into(),
+            Scalar::F64 => self.real().to_bits(),
+            _ => ty.truncate(self.whole().unwrap_or(0) as u64),
+        }
+    }
+
     /// Floats round. An integer type must hold the amount exactly.
     pub fn bits_as(self, ty: Scalar) -> Result<u64, String> {
-        let name = ty.name();
-        match ty {
-            Scalar::F16 => Ok(half::f16::from_f64(self.real()).to_bits().into()),
-            Scalar::F32 => Ok((self.real() as f32).to_bits().into()),
-            Scalar::F64 => Ok(self.real().to_bits()),
-            _ => {
-                let whole = self.whole();
-                let whole =
-                    whole.ok_or_else(|| format!("{self} is no whole number, as `{name}` needs"))?;
-                let bits = ty.truncate(whole as u64);
-                let fits = ty.integer(bits) == whole;
-                fits.then_some(bits)
-                    .ok_or_else(|| format!("{self} does not fit the type `{name}`"))
-            }
+        let (bits, name) = (self.wrapped(ty), ty.name());
+        match self.whole() {
+            _ if ty.is_float() => Ok(bits),
+            Some(whole) if ty.integer(bits) == whole => Ok(bits),
+            Some(_) => Err(format!("{self} does not fit the type `{name}`")),
+            None => Err(format!("{self} is no whole number, as `{name}` needs")),
         }
     }
 }

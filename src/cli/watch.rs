@@ -1,0 +1,110 @@
+//! Ctrl-C, and the progress bar of a long launch.
+
+use std::io::{self, IsTerminal};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use signal_hook::consts::SIGINT;
+use signal_hook::flag;
+
+use super::status::Status;
+use crate::sim::Control;
+
+/// Work that is over sooner shows no bar.
+const QUIET_TIME: Duration = Duration::from_secs(1);
+const REDRAW_TIME: Duration = Duration::from_millis(100);
+
+static INTERRUPT: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+
+/// Set by Ctrl-C during [`watched`] work.
+pub fn interrupt() -> Arc<AtomicBool> {
+    INTERRUPT.clone()
+}
+
+pub fn interrupted() -> bool {
+    INTERRUPT.load(Ordering::Relaxed)
+}
+
+/// Does `work`, with a bar on a terminal if it takes long. Meanwhile Ctrl-C sets [`interrupt`], and
+/// a second one ends the process, as the first does at any other time.
+pub fn watched<T>(control: &Control, work: impl FnOnce() -> T) -> T {
+    let _catching = Catching::start();
+    if !io::stderr().is_terminal() {
+        return work();
+    }
+    std::thread::scope(|scope| {
+        let (_working, over) = mpsc::channel();
+        scope.spawn(move || show_progress(control, &over));
+        work()
+    })
+}
+
+/// While one of these lives, Ctrl-C is caught.
+struct Catching;
+
+static CATCHERS: Mutex<usize> = Mutex::new(0);
+
+static UNWATCHED: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
+    let unwatched = Arc::new(AtomicBool::new(true));
+    // Without the handlers, Ctrl-C still ends the process.
+    let _ = flag::register_conditional_default(SIGINT, unwatched.clone())
+        .and_then(|_| {
+            flag::register_conditional_shutdown(
+                SIGINT,
+                Status::INTERRUPTED.code().into(),
+                interrupt(),
+            )
+        })
+        .and_then(|_| flag::register(SIGINT, interrupt()));
+    unwatched
+});
+
+impl Catching {
+    fn start() -> Catching {
+        Catching::count(1);
+        Catching
+    }
+
+    fn count(change: isize) {
+        let mut catchers = CATCHERS.lock().unwrap_or_else(PoisonError::into_inner);
+        *catchers = catchers.saturating_add_signed(change);
+        UNWATCHED.store(*catchers == 0, Ordering::SeqCst);
+    }
+}
+
+impl Drop for Catching {
+    fn drop(&mut self) {
+        Catching::count(-1);
+    }
+}
+
+fn show_progress(control: &Control, over: &Receiver<()>) {
+    let started = Instant::now();
+    let mut bar = None;
+    while over.recv_timeout(REDRAW_TIME) == Err(RecvTimeoutError::Timeout) {
+        let groups = control.groups.load(Ordering::Relaxed);
+        if groups > 0 && started.elapsed() >= QUIET_TIME {
+            let bar = bar.get_or_insert_with(|| new_bar(started.elapsed()));
+            bar.set_length(groups);
+            bar.set_position(control.groups_done.load(Ordering::Relaxed));
+        } else if let Some(bar) = &bar {
+            bar.tick();
+        }
+    }
+    if let Some(bar) = bar {
+        bar.finish_and_clear();
+    }
+}
+
+fn new_bar(elapsed: Duration) -> ProgressBar {
+    let template =
+        "checking [{wide_bar}] {human_pos} of {human_len} work-groups, {elapsed}; Ctrl-C stops";
+    let style =
+        ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    ProgressBar::no_length()
+        .with_style(style.progress_chars("=> "))
+        .with_elapsed(elapsed)
+}

@@ -1,0 +1,266 @@
+//! One plan on one device: makes it safe to send, and tallies what comes back.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::child::{Child, Failure};
+use super::padding::Padding;
+use super::protocol::{Job, Outcome, Reply, Request};
+use super::{DeviceInfo, Kind, Patience, hazard, headers, shim};
+use crate::finding::Code;
+use crate::frontend::Target;
+use crate::ir::{Program, Space};
+use crate::scenario::{
+    Backend, Call, DeviceRun, DeviceStatus, Plan, ProgramSource, Simulator, SimulatorRun, Tally,
+    Verdict,
+};
+use crate::sim::{Control, Options};
+
+const BUILD_TIME: Duration = Duration::from_secs(120);
+/// The most that is spent on a run that the simulator expects to hang.
+const HANG_TIME: Duration = Duration::from_secs(5);
+
+pub fn play(
+    plan: &Plan,
+    simulated: &SimulatorRun,
+    device: &DeviceInfo,
+    patience: &Patience,
+) -> DeviceRun {
+    let mut attempt = Attempt {
+        plan,
+        simulated,
+        patience,
+        run: DeviceRun::new(&device.name, &device.platform),
+    };
+    let ending = match attempt.prepare(device) {
+        Err(hazard) => Some((
+            DeviceStatus::Skipped,
+            format!("{hazard}, so it goes to CPU devices only"),
+        )),
+        Ok(job) => attempt
+            .send(job)
+            .unwrap_or_else(|failure| Some((status_after(&failure), failure.to_string()))),
+    };
+    let mut run = attempt.run;
+    run.tally.sort_by_key(|tally| std::cmp::Reverse(tally.runs));
+    run.verdict = run.tally.first().map(|tally| tally.verdict);
+    match ending {
+        Some((status, reason)) => run.ended(status, reason),
+        None => run,
+    }
+}
+
+fn status_after(failure: &Failure) -> DeviceStatus {
+    match failure {
+        Failure::Died(_) => DeviceStatus::Crashed,
+        Failure::TimedOut(_) => DeviceStatus::TimedOut,
+        Failure::NotStarted(_) | Failure::Interrupted => DeviceStatus::Skipped,
+    }
+}
+
+struct Attempt<'a> {
+    plan: &'a Plan,
+    simulated: &'a SimulatorRun,
+    patience: &'a Patience,
+    run: DeviceRun,
+}
+
+impl Attempt<'_> {
+    /// The error is a hazard.
+    fn prepare(&mut self, device: &DeviceInfo) -> Result<Job, &'static str> {
+        let program = self.plan.program.build(&Target::default()).ok();
+        let mut plan = Plan {
+            growth: None,
+            ..self.plan.clone()
+        };
+        let mut rehearsals = Vec::new();
+        if device.kind != Kind::Cpu {
+            hazard::of(self.simulated).map_or(Ok(()), Err)?;
+            rehearsals = self.rehearse(&mut plan, device)?;
+        } else if !self.simulated.local_sizes.is_empty() {
+            // Made-up arguments have room for the local sizes that were tried, and for no other.
+            pin_local_sizes(&mut plan, self.simulated, device);
+        }
+        let runs = || rehearsals.iter().chain([self.simulated]);
+        let padding = Padding::covering(&plan, runs().flat_map(|run| &run.launches));
+        self.run.notes.extend(padding_notes(&plan, &padding));
+        let unbuilt = |run: &SimulatorRun| {
+            run.findings
+                .iter()
+                .any(|finding| finding.code() == Code::CompileError)
+        };
+        let is_unchecked = self.simulated.outputs.is_empty() && unbuilt(self.simulated)
+            || rehearsals.iter().any(unbuilt);
+        plan.program = self.standalone(device, program.as_ref());
+        let statics = program.iter().flat_map(|program| &program.statics);
+        Ok(Job {
+            device: device.clone(),
+            plan,
+            padding,
+            runs: if is_unchecked || program.is_none() {
+                0
+            } else {
+                self.patience.runs
+            },
+            rebuilds: statics.into_iter().any(|kept| kept.space == Space::Global),
+        })
+    }
+
+    /// Plays the plan on a simulator with the device's own limits, under which a launch may be
+    /// accepted, or go wrong, that did not before. Then holds the device to the same local sizes.
+    fn rehearse(
+        &self,
+        plan: &mut Plan,
+        device: &DeviceInfo,
+    ) -> Result<Vec<SimulatorRun>, &'static str> {
+        let control = Arc::new(Control {
+            interrupt: self.patience.interrupt.clone(),
+            ..Control::default()
+        });
+        let sizes = if plan.program.mentions("sub_group") {
+            usize::MAX
+        } else {
+            1
+        };
+        let mut rehearsals = Vec::new();
+        for profile in device.profiles().into_iter().take(sizes) {
+            let options = Options {
+                control: control.clone(),
+                ..Options::default()
+            };
+            let rehearsal = Simulator { profile, options }.play(plan);
+            hazard::of(&rehearsal).map_or(Ok(()), Err)?;
+            pin_local_sizes(plan, &rehearsal, device);
+            rehearsals.push(rehearsal);
+        }
+        Ok(rehearsals)
+    }
+
+    /// The program with its headers in it, and the shim before it if it needs that.
+    fn standalone(&mut self, device: &DeviceInfo, program: Option<&Program>) -> ProgramSource {
+        let source = &self.plan.program;
+        let mut text = headers::inline(source);
+        let required = |launch: &crate::scenario::Launch| {
+            program?.kernel(&launch.kernel)?.required_sub_group_size
+        };
+        let mut sizes = self
+            .plan
+            .launches()
+            .map(|launch| required(launch).unwrap_or(shim::WARP_SIZE));
+        let size = sizes
+            .next()
+            .filter(|&size| shim::can_make(size) && sizes.all(|other| other == size));
+        if let Some(size) = size.filter(|_| device.sub_group_shim && source.mentions("sub_group")) {
+            text.insert_str(0, &shim::text(size));
+            self.run.notes.push(shim::note(size));
+        }
+        ProgramSource {
+            text,
+            options: source.options.clone(),
+            ..ProgramSource::default()
+        }
+    }
+
+    /// Gives the status and its reason, unless the plan simply ran.
+    fn send(&mut self, job: Job) -> Result<Option<(DeviceStatus, String)>, Failure> {
+        let only_builds = job.runs == 0;
+        let mut child = Child::start(&Request::Play(Box::new(job)), &self.patience.interrupt)?;
+        let mut limit = BUILD_TIME;
+        let mut refusal = None;
+        loop {
+            match child.reply(limit)? {
+                Reply::Built if only_builds => {
+                    let reason = "it builds here, but not on the simulator, so nothing has checked its launch";
+                    return Ok(Some((DeviceStatus::Skipped, reason.to_owned())));
+                }
+                Reply::Built => {
+                    limit = self.time_limit();
+                    child.printed.clear();
+                }
+                Reply::NotBuilt { error, log } => {
+                    self.run.build_log = Some(log);
+                    return Ok(Some((DeviceStatus::Refused, error)));
+                }
+                Reply::Ran(mut outcome) => {
+                    if self.run.tally.is_empty() {
+                        self.run.printed = std::mem::take(&mut child.printed);
+                        refusal = outcome.refusal.take();
+                    }
+                    self.count(outcome);
+                }
+                Reply::RanAlike(index) => {
+                    if let Some(tally) = self.run.tally.get_mut(index) {
+                        tally.runs += 1;
+                    }
+                }
+                Reply::Failed(reason) => return Ok(Some((DeviceStatus::Refused, reason))),
+                Reply::Aborted(reason) => return Ok(Some((DeviceStatus::Crashed, reason))),
+                Reply::Device(_) | Reply::Done => {
+                    return Ok(refusal.map(|reason| (DeviceStatus::Refused, reason)));
+                }
+            }
+        }
+    }
+
+    fn time_limit(&self) -> Duration {
+        match hazard::may_hang(self.simulated) {
+            true => self.patience.time_limit.min(HANG_TIME),
+            false => self.patience.time_limit,
+        }
+    }
+
+    fn count(&mut self, outcome: Outcome) {
+        let mut outputs = self
+            .plan
+            .outputs(outcome.contents.into_iter().map(|array| array.bytes));
+        for (output, simulated) in outputs.iter_mut().zip(&self.simulated.outputs) {
+            output.is_result |= simulated.is_result;
+        }
+        let is_judged = !outcome.idle && outputs.iter().any(|output| output.expected.is_some());
+        let matches = is_judged.then(|| outputs.iter().all(|output| output.difference().is_none()));
+        let verdict = match Verdict::judge(&self.simulated.findings, matches) {
+            Verdict::Clean if outcome.idle => Verdict::Faulty,
+            verdict => verdict,
+        };
+        if self.run.damage.is_empty() {
+            self.run.damage = outcome.damage;
+        }
+        self.run.tally.push(Tally {
+            runs: 1,
+            verdict,
+            outputs,
+        });
+    }
+}
+
+/// Gives each launch without a local size the one that it had in `run`, if the device allows that.
+fn pin_local_sizes(plan: &mut Plan, run: &SimulatorRun, device: &DeviceInfo) {
+    for ran in run
+        .launches
+        .iter()
+        .filter(|ran| ran.range.group_size() <= device.max_group_size)
+    {
+        if let Call::Launch(launch) = &mut plan.commands[ran.command].call {
+            launch
+                .local
+                .get_or_insert_with(|| ran.range.local[..ran.range.dimensions].to_vec());
+        }
+    }
+}
+
+fn padding_notes<'a>(plan: &'a Plan, padding: &'a [Padding]) -> impl Iterator<Item = String> + 'a {
+    let padded = plan
+        .buffers
+        .iter()
+        .zip(padding)
+        .filter(|(_, padding)| !padding.is_empty());
+    padded.map(|(buffer, padding)| {
+        let (name, how) = (
+            &buffer.name,
+            if padding.is_read { " with zeros" } else { "" },
+        );
+        format!(
+            "`{name}` was padded{how}, so that its overrun lands in memory that nothing else uses"
+        )
+    })
+}

@@ -1,0 +1,137 @@
+//! The worker process, from the outside.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::{self, Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use wait_timeout::ChildExt;
+
+use super::protocol::{MARK, Reply, Request};
+use super::worker;
+
+const MAX_PRINTED_BYTES: usize = 1 << 20;
+/// How often an interrupt is looked for.
+const GLANCE: Duration = Duration::from_millis(50);
+/// For a process that is ending. One that is stuck inside a driver may not even be killed.
+const PARTING: Duration = Duration::from_secs(2);
+
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error("no process could be started for the driver: {0}")]
+    NotStarted(#[from] std::io::Error),
+    #[error("the driver's process {}", ending(*.0))]
+    Died(Option<ExitStatus>),
+    #[error("the driver gave no answer in {} s, and was stopped", .0.as_secs_f64())]
+    TimedOut(Duration),
+    #[error("it was interrupted")]
+    Interrupted,
+}
+
+/// Dropping it kills the process. Should the tool itself be killed, the worker sees its standard
+/// input close, and exits.
+pub struct Child<'a> {
+    process: process::Child,
+    heard: Receiver<Heard>,
+    interrupt: &'a AtomicBool,
+    /// What it wrote besides its replies.
+    pub printed: String,
+}
+
+enum Heard {
+    Printed(String),
+    Reply(Reply),
+}
+
+impl<'a> Child<'a> {
+    pub fn start(request: &Request, interrupt: &'a AtomicBool) -> Result<Self, Failure> {
+        let mut line = serde_json::to_vec(request).map_err(std::io::Error::from)?;
+        line.push(b'\n');
+        let mut command = Command::new(std::env::current_exe()?);
+        command
+            .arg(worker::COMMAND)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
+        let (sender, heard) = mpsc::channel();
+        let mut child = Child {
+            process: command.spawn()?,
+            heard,
+            interrupt,
+            printed: String::new(),
+        };
+        if let Some(stdout) = child.process.stdout.take() {
+            thread::Builder::new().spawn(move || listen(stdout, &sender))?;
+        }
+        if let Some(stdin) = &mut child.process.stdin {
+            // The worker reads all of this before it loads a driver, so the write cannot hang.
+            stdin.write_all(&line)?;
+        }
+        Ok(child)
+    }
+
+    pub fn reply(&mut self, limit: Duration) -> Result<Reply, Failure> {
+        let started = Instant::now();
+        loop {
+            let heard = self.heard.recv_timeout(GLANCE);
+            match heard {
+                _ if self.interrupt.load(Ordering::Relaxed) => return Err(Failure::Interrupted),
+                Ok(Heard::Reply(reply)) => return Ok(reply),
+                Ok(Heard::Printed(text)) => self.printed += &text,
+                Err(RecvTimeoutError::Disconnected) => {
+                    return Err(Failure::Died(self.process.wait_timeout(PARTING)?));
+                }
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+            if started.elapsed() > limit {
+                return Err(Failure::TimedOut(limit));
+            }
+        }
+    }
+}
+
+impl Drop for Child<'_> {
+    fn drop(&mut self) {
+        // Both fail only if it has gone already.
+        let _ = self.process.kill();
+        let _ = self.process.wait_timeout(PARTING);
+    }
+}
+
+fn listen(stdout: impl Read, sender: &Sender<Heard>) -> Option<()> {
+    let mut stdout = BufReader::new(stdout);
+    let mut room = MAX_PRINTED_BYTES;
+    let mut bytes = Vec::new();
+    while stdout.read_until(b'\n', &mut bytes).ok()? > 0 {
+        let line = String::from_utf8_lossy(&bytes);
+        let (printed, reply) = line.rsplit_once(MARK).unwrap_or((&line, ""));
+        room = room.saturating_sub(printed.len());
+        if room > 0 && !printed.is_empty() {
+            sender.send(Heard::Printed(printed.to_owned())).ok()?;
+        }
+        if let Ok(reply) = serde_json::from_str(reply) {
+            sender.send(Heard::Reply(reply)).ok()?;
+        }
+        bytes.clear();
+    }
+    Some(())
+}
+
+fn ending(status: Option<ExitStatus>) -> String {
+    #[cfg(unix)]
+    if let Some(signal) =
+        status.and_then(|status| std::os::unix::process::ExitStatusExt::signal(&status))
+    {
+        let name = signal_hook::low_level::signal_name(signal);
+        return format!(
+            "was ended by {}",
+            name.map_or_else(|| format!("signal {signal}"), str::to_owned)
+        );
+    }
+    match status.and_then(|status| status.code()) {
+        Some(code) => format!("exited early, with status {code}"),
+        None => "stopped answering".to_owned(),
+    }
+}

@@ -1,0 +1,95 @@
+//! What a real device says of itself.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::shim;
+use crate::runtime::Profile;
+use crate::scenario::Feature;
+
+/// In the order of preference.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Gpu,
+    Other,
+    Cpu,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DeviceInfo {
+    pub name: String,
+    pub platform: String,
+    pub kind: Kind,
+    /// Such as `OpenCL 3.0 CUDA`.
+    pub version: String,
+    pub driver: String,
+    pub max_group_size: u64,
+    pub max_item_sizes: [u64; 3],
+    /// In bytes.
+    pub local_memory: u64,
+    pub double: bool,
+    pub non_uniform_groups: bool,
+    pub work_group_collectives: bool,
+    /// The driver has the sub-group functions.
+    pub sub_groups: bool,
+    /// Those that it reports, if any.
+    pub sub_group_sizes: Vec<u32>,
+    /// The driver lacks the sub-group functions, and a shim supplies some of them.
+    pub sub_group_shim: bool,
+}
+
+impl DeviceInfo {
+    pub(super) fn matches(&self, text: &str) -> bool {
+        // PoCL's platform spells its name out, and only its version has the short one.
+        let names = format!("{}\n{}\n{}", self.name, self.platform, self.version);
+        names.to_lowercase().contains(&text.to_lowercase())
+    }
+
+    pub(super) fn lacks(&self, required: &[Feature]) -> Option<Feature> {
+        required
+            .iter()
+            .copied()
+            .find(|feature| !self.offers(*feature))
+    }
+
+    fn offers(&self, feature: Feature) -> bool {
+        match feature {
+            Feature::Double => self.double,
+            Feature::NonUniformGroups => self.non_uniform_groups,
+            Feature::WorkGroupCollectives => self.work_group_collectives,
+            Feature::SubGroups => self.sub_groups || self.sub_group_shim,
+            Feature::SubGroupSize(size) if self.sub_group_shim => shim::can_make(size),
+            Feature::SubGroupSize(size) => self.sub_groups && self.sub_group_sizes.contains(&size),
+        }
+    }
+
+    /// A simulated device with its limits, for each sub-group size that it may choose.
+    pub(super) fn profiles(&self) -> Vec<Profile> {
+        let profile = Profile {
+            name: self.name.clone(),
+            max_group_size: self.max_group_size.min(8192),
+            max_item_sizes: self.max_item_sizes,
+            local_memory: self.local_memory,
+            non_uniform_groups: self.non_uniform_groups,
+            double: self.double,
+            ..Profile::default()
+        };
+        let sizes = match self.sub_group_sizes.as_slice() {
+            [] => &[16, 32, 64],
+            reported => reported,
+        };
+        let resized = |&size: &u32| Profile {
+            sub_group_size: size.clamp(1, 64),
+            ..profile.clone()
+        };
+        sizes.iter().map(resized).collect()
+    }
+}
+
+impl fmt::Display for DeviceInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({})", self.name, self.platform)
+    }
+}

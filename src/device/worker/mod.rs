@@ -1,0 +1,138 @@
+//! The process that calls OpenCL drivers. It answers one request, and exits.
+
+mod list;
+mod memory;
+mod session;
+
+use std::io::{self, Write};
+use std::time::{Duration, Instant};
+
+use opencl3::context::Context;
+use opencl3::device::Device;
+use opencl3::error_codes::{ClError, error_text};
+use opencl3::program::Program;
+
+use super::protocol::{Job, MARK, Reply, Request};
+use crate::scenario::Array;
+use session::Session;
+
+/// The hidden command that runs [`serve`].
+pub const COMMAND: &str = "device-worker";
+
+/// No further run is started once the repeats have taken so long.
+const REPEATING_TIME: Duration = Duration::from_secs(3);
+
+pub fn serve() -> Result<(), String> {
+    let mut line = String::new();
+    io::stdin()
+        .read_line(&mut line)
+        .map_err(|error| error.to_string())?;
+    let request = serde_json::from_str(&line)
+        .map_err(|_| format!("`{COMMAND}` is for playground's own use"))?;
+    forbid_core_dumps();
+    std::thread::spawn(|| {
+        // The input closes when the tool is gone, however it went.
+        let _ = io::copy(&mut io::stdin(), &mut io::sink());
+        exit();
+    });
+    match request {
+        Request::List => list::all(),
+        Request::Play(job) => play(&job),
+    }
+    conclude(&Reply::Done)
+}
+
+/// A crash is an expected result here, and should leave no file behind.
+fn forbid_core_dumps() {
+    #[cfg(unix)]
+    // SAFETY: the pointer is to a valid `rlimit`, which the call only reads.
+    unsafe {
+        libc::setrlimit(
+            libc::RLIMIT_CORE,
+            &libc::rlimit {
+                rlim_cur: 0,
+                rlim_max: 0,
+            },
+        );
+    }
+}
+
+fn send(reply: &Reply) {
+    // SAFETY: a null stream is valid, and flushes what a driver's `printf` has buffered.
+    unsafe { libc::fflush(std::ptr::null_mut()) };
+    let line = serde_json::to_string(reply).map(|json| format!("{MARK}{json}\n"));
+    if !line.is_ok_and(|line| io::stdout().write_all(line.as_bytes()).is_ok()) {
+        exit();
+    }
+}
+
+/// Sends the last reply. Nothing is released first: commands may be in flight, and opencl3 panics
+/// when a broken driver refuses a release.
+fn conclude(reply: &Reply) -> ! {
+    send(reply);
+    exit()
+}
+
+fn exit() -> ! {
+    // SAFETY: it has no preconditions. It skips the drivers' exit handlers, which wait for kernels.
+    unsafe { libc::_exit(0) }
+}
+
+/// `clFinish returned CL_OUT_OF_RESOURCES (-5)`
+fn returned(call: &str, ClError(code): ClError) -> String {
+    format!("{call} returned {} ({code})", error_text(code))
+}
+
+/// The result of a call that the plan cannot do without.
+fn needed<T>(call: &str, result: opencl3::Result<T>) -> T {
+    result.unwrap_or_else(|error| conclude(&Reply::Failed(returned(call, error))))
+}
+
+fn play(job: &Job) -> ! {
+    let Some(device) = list::find(&job.device) else {
+        conclude(&Reply::Failed("the device is no longer there".to_owned()));
+    };
+    let context = needed("clCreateContext", Context::from_device(&device));
+    let mut program = build(job, &context, device);
+    send(&Reply::Built);
+    let mut seen: Vec<Vec<Array>> = Vec::new();
+    let mut first_ended = None;
+    for run in 0..job.runs {
+        if run > 0 && job.rebuilds {
+            program = build(job, &context, device);
+        }
+        let outcome = Session::open(job, &context, &program).play();
+        let is_idle = outcome.idle;
+        match seen
+            .iter()
+            .position(|contents| *contents == outcome.contents)
+        {
+            Some(index) => send(&Reply::RanAlike(index)),
+            None => {
+                seen.push(outcome.contents.clone());
+                send(&Reply::Ran(outcome));
+            }
+        }
+        // Drivers finish compiling in the first run, which therefore does not count.
+        if is_idle || first_ended.get_or_insert_with(Instant::now).elapsed() > REPEATING_TIME {
+            break;
+        }
+    }
+    conclude(&Reply::Done)
+}
+
+fn build(job: &Job, context: &Context, device: Device) -> Program {
+    let source = &job.plan.program;
+    let mut program = needed(
+        "clCreateProgramWithSource",
+        Program::create_from_source(context, &source.text),
+    );
+    // opencl3 panics on a zero byte in the options.
+    if let Err(error) = program.build(&[device.id()], &source.options.replace('\0', " ")) {
+        conclude(&Reply::NotBuilt {
+            error: returned("clBuildProgram", error),
+            log: program.get_build_log(device.id()).unwrap_or_default(),
+        });
+    }
+    program
+}

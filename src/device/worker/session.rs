@@ -1,0 +1,340 @@
+//! One run of a plan through OpenCL, call for call.
+
+use std::ptr::{self, NonNull};
+
+use opencl3::command_queue::{CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CommandQueue};
+use opencl3::context::Context;
+use opencl3::device::Device;
+use opencl3::error_codes::{CL_INVALID_VALUE, CL_INVALID_WORK_DIMENSION, ClError};
+use opencl3::event::{Event, wait_for_events};
+use opencl3::kernel::{Kernel, set_kernel_arg};
+use opencl3::memory::{CL_MAP_READ, CL_MAP_WRITE};
+use opencl3::program::Program;
+use opencl3::types::{cl_event, cl_mem};
+
+use super::memory::{DeviceBuffer, HostArray};
+use super::{conclude, needed, returned};
+use crate::device::protocol::{Job, Outcome, Reply};
+use crate::scenario::{Allocation, Argument, Array, Call, Command, Launch, Plan, Queue, Transfer};
+
+/// The error is the refusal, in words.
+type Enqueued = Result<Event, String>;
+
+pub struct Session<'a> {
+    plan: &'a Plan,
+    program: &'a Program,
+    queues: Vec<CommandQueue>,
+    buffers: Vec<DeviceBuffer>,
+    arrays: Vec<HostArray>,
+    /// Every command that was accepted, with its queue.
+    accepted: Vec<(usize, Event)>,
+    /// For each of the plan's events, its index in `accepted`.
+    events: Vec<Option<usize>>,
+    refusal: Option<String>,
+    launched: bool,
+}
+
+impl<'a> Session<'a> {
+    pub fn open(job: &'a Job, context: &Context, program: &'a Program) -> Self {
+        let plan = &job.plan;
+        let queues = Vec::from_iter(plan.queues.iter().map(|queue| create_queue(context, queue)));
+        let buffer = |(buffer, padding)| DeviceBuffer::create(context, &queues[0], buffer, padding);
+        Session {
+            plan,
+            program,
+            buffers: plan
+                .buffers
+                .iter()
+                .zip(job.padding.iter().copied())
+                .map(buffer)
+                .collect(),
+            arrays: plan
+                .arrays
+                .iter()
+                .map(|array| HostArray::new(&array.initial.bytes))
+                .collect(),
+            queues,
+            accepted: Vec::new(),
+            events: vec![None; plan.events.len()],
+            refusal: None,
+            launched: false,
+        }
+    }
+
+    /// Like the plan's host on the simulator, it goes on after a refused call.
+    pub fn play(mut self) -> Outcome {
+        for command in &self.plan.commands {
+            self.command(command);
+        }
+        self.finish();
+        for array in 0..self.arrays.len() {
+            self.unmap(0, array, &[]);
+        }
+        self.finish();
+        let read_back = |(buffer, allocation): (&DeviceBuffer, _)| {
+            buffer.read_back(&self.queues[0], allocation)
+        };
+        let (mut contents, damage): (Vec<_>, Vec<_>) = self
+            .buffers
+            .iter()
+            .zip(&self.plan.buffers)
+            .map(read_back)
+            .unzip();
+        let held = |(array, allocation): (&mut HostArray, &Allocation)| Array {
+            layout: allocation.initial.layout.clone(),
+            bytes: array.seen.take().unwrap_or_else(|| array.read()),
+        };
+        contents.extend(self.arrays.iter_mut().zip(&self.plan.arrays).map(held));
+        Outcome {
+            contents,
+            damage: damage.into_iter().flatten().collect(),
+            refusal: self.refusal,
+            idle: !self.launched && self.plan.launches().next().is_some(),
+        }
+    }
+
+    fn finish(&self) {
+        self.queues
+            .iter()
+            .for_each(|queue| succeed("clFlush", queue.flush()));
+        self.queues
+            .iter()
+            .for_each(|queue| succeed("clFinish", queue.finish()));
+        // `clFinish` need not say that a command failed.
+        for (_, event) in &self.accepted {
+            let status = event
+                .command_execution_status()
+                .map_or(0, |status| status.0);
+            if status < 0 {
+                conclude(&Reply::Aborted(returned(
+                    "a command that had been accepted",
+                    ClError(status),
+                )));
+            }
+        }
+    }
+
+    fn command(&mut self, command: &Command) {
+        let (queue, after) = (command.queue, self.wait_list(command));
+        let enqueued = match &command.call {
+            Call::Flush => return succeed("clFlush", self.queues[queue].flush()),
+            Call::Finish => return succeed("clFinish", self.queues[queue].finish()),
+            Call::Wait if after.is_empty() => return,
+            Call::Wait => {
+                return succeed("clWaitForEvents", wait_for_events(&after).map_err(ClError));
+            }
+            Call::Use { array } => {
+                return self.arrays[*array].seen = Some(self.arrays[*array].read());
+            }
+            Call::Set { array, contents } => return self.arrays[*array].write(&contents.bytes),
+            Call::Launch(launch) => self
+                .launch(queue, launch, &after)
+                .inspect(|_| self.launched = true),
+            Call::Upload(transfer) => self.upload(queue, transfer, &after),
+            Call::Read(transfer) => self.read(queue, transfer, &after),
+            Call::Map { transfer, write } => self.map(queue, transfer, *write, &after),
+            Call::Unmap { array } => match self.unmap(queue, *array, &after) {
+                Some(enqueued) => enqueued,
+                None => return,
+            },
+            // SAFETY: `accepted` keeps the events alive.
+            Call::Barrier => unsafe { self.queues[queue].enqueue_barrier_with_wait_list(&after) }
+                .map_err(|error| returned("clEnqueueBarrierWithWaitList", error)),
+        };
+        match enqueued {
+            Ok(event) => {
+                if let Some(named) = command.event {
+                    self.events[named] = Some(self.accepted.len());
+                }
+                self.accepted.push((queue, event));
+            }
+            Err(refusal) => drop(self.refusal.get_or_insert(refusal)),
+        }
+    }
+
+    /// Flushes the other queues that are waited for, without which OpenCL may wait for ever.
+    fn wait_list(&self, command: &Command) -> Vec<cl_event> {
+        let handle = |index: usize| {
+            let (queue, event) = &self.accepted[index];
+            if *queue != command.queue {
+                succeed("clFlush", self.queues[*queue].flush());
+            }
+            event.get()
+        };
+        command
+            .after
+            .iter()
+            .filter_map(|&event| self.events[event])
+            .map(handle)
+            .collect()
+    }
+
+    fn launch(&self, queue: usize, launch: &Launch, after: &[cl_event]) -> Enqueued {
+        let refused = |error| returned("clEnqueueNDRangeKernel", error);
+        let kernel = Kernel::create(self.program, &launch.kernel)
+            .map_err(|error| returned("clCreateKernel", error))?;
+        for (index, argument) in (0..).zip(&launch.arguments) {
+            self.set_argument(&kernel, index, argument)
+                .map_err(|error| returned("clSetKernelArg", error))?;
+        }
+        let sizes = |sizes: &Vec<u64>| Vec::from_iter(sizes.iter().map(|&size| size as usize));
+        let lists = [
+            launch.offset.as_ref(),
+            Some(&launch.global),
+            launch.local.as_ref(),
+        ]
+        .map(|list| list.map(sizes));
+        let dimensions = launch.global.len();
+        if lists.iter().flatten().any(|list| list.len() != dimensions) {
+            // C has no way to pass lists of different lengths.
+            return Err(refused(ClError(CL_INVALID_WORK_DIMENSION)));
+        }
+        let [offset, global, local] = lists
+            .each_ref()
+            .map(|list| list.as_ref().map_or(ptr::null(), Vec::as_ptr));
+        // SAFETY: each list is null or has `dimensions` entries. What the kernel itself may damage
+        // is this process, which exists to take that risk. The command retains the kernel.
+        unsafe {
+            self.queues[queue].enqueue_nd_range_kernel(
+                kernel.get(),
+                dimensions as u32,
+                offset,
+                global,
+                local,
+                after,
+            )
+        }
+        .map_err(refused)
+    }
+
+    fn set_argument(
+        &self,
+        kernel: &Kernel,
+        index: u32,
+        argument: &Argument,
+    ) -> opencl3::Result<()> {
+        // SAFETY: each size is that of the value pointed to, which the driver copies at once.
+        unsafe {
+            match argument {
+                Argument::Value(Array { bytes, .. }) => {
+                    set_kernel_arg(kernel.get(), index, bytes.len(), bytes.as_ptr().cast())
+                        .map_err(ClError)
+                }
+                Argument::Buffer(buffer) => kernel.set_arg(index, &self.buffers[*buffer].handle()),
+                Argument::Null => kernel.set_arg::<cl_mem>(index, &ptr::null_mut()),
+                Argument::Local(bytes) => kernel.set_arg_local_buffer(index, *bytes as usize),
+            }
+        }
+    }
+
+    fn upload(&mut self, queue: usize, transfer: &Transfer, after: &[cl_event]) -> Enqueued {
+        let (buffer, bytes) = (
+            &mut self.buffers[transfer.buffer],
+            self.arrays[transfer.array].own(),
+        );
+        let (offset, blocking) = (buffer.offset_for(bytes.len()), transfer.blocking.into());
+        // SAFETY: the array outlives the command, and the slice only hands its address over.
+        unsafe {
+            self.queues[queue].enqueue_write_buffer(
+                buffer.visible(),
+                blocking,
+                offset,
+                bytes.as_ref(),
+                after,
+            )
+        }
+        .map_err(|error| returned("clEnqueueWriteBuffer", error))
+    }
+
+    fn read(&mut self, queue: usize, transfer: &Transfer, after: &[cl_event]) -> Enqueued {
+        let (buffer, mut bytes) = (
+            &mut self.buffers[transfer.buffer],
+            self.arrays[transfer.array].own(),
+        );
+        let (offset, blocking) = (buffer.offset_for(bytes.len()), transfer.blocking.into());
+        // SAFETY: the array outlives the command, and the slice only hands its address over.
+        unsafe {
+            self.queues[queue].enqueue_read_buffer(
+                buffer.visible(),
+                blocking,
+                offset,
+                bytes.as_mut(),
+                after,
+            )
+        }
+        .map_err(|error| returned("clEnqueueReadBuffer", error))
+    }
+
+    fn map(
+        &mut self,
+        queue: usize,
+        transfer: &Transfer,
+        write: bool,
+        after: &[cl_event],
+    ) -> Enqueued {
+        let refused = |error| returned("clEnqueueMapBuffer", error);
+        let (buffer, array) = (
+            &mut self.buffers[transfer.buffer],
+            &mut self.arrays[transfer.array],
+        );
+        let flags = if write {
+            CL_MAP_READ | CL_MAP_WRITE
+        } else {
+            CL_MAP_READ
+        };
+        let (len, blocking, mut pointer) =
+            (array.own().len(), transfer.blocking.into(), ptr::null_mut());
+        let offset = buffer.offset_for(len);
+        // SAFETY: the driver checks the region, and `play` unmaps it before the buffer goes.
+        let event = unsafe {
+            self.queues[queue].enqueue_map_buffer(
+                buffer.visible(),
+                blocking,
+                flags,
+                offset,
+                len,
+                &mut pointer,
+                after,
+            )
+        };
+        let event = event.map_err(refused)?;
+        let pointer =
+            NonNull::new(pointer.cast()).ok_or_else(|| refused(ClError(CL_INVALID_VALUE)))?;
+        array.mapping = Some((transfer.buffer, pointer));
+        Ok(event)
+    }
+
+    /// `None` when the array stands for no mapping.
+    fn unmap(&mut self, queue: usize, array: usize, after: &[cl_event]) -> Option<Enqueued> {
+        let (buffer, pointer) = self.arrays[array].end_mapping()?;
+        let buffer = self.buffers[buffer].handle();
+        // SAFETY: mapping this buffer gave the pointer, and the array has let go of it.
+        let event = unsafe {
+            self.queues[queue].enqueue_unmap_mem_object(buffer, pointer.as_ptr().cast(), after)
+        };
+        Some(event.map_err(|error| returned("clEnqueueUnmapMemObject", error)))
+    }
+}
+
+/// A wait fails only when a command has.
+fn succeed(call: &str, result: opencl3::Result<()>) {
+    if let Err(error) = result {
+        conclude(&Reply::Aborted(returned(call, error)));
+    }
+}
+
+/// A device without out-of-order queues gets an in-order one, whose order is among those allowed.
+fn create_queue(context: &Context, queue: &Queue) -> CommandQueue {
+    let offered = Device::new(context.default_device())
+        .queue_on_host_properties()
+        .unwrap_or_default();
+    let wanted = if queue.out_of_order {
+        CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE
+    } else {
+        0
+    };
+    needed(
+        "clCreateCommandQueue",
+        CommandQueue::create_default(context, wanted & offered),
+    )
+}

@@ -1,0 +1,264 @@
+//! Turns a [`Value`] into bytes.
+
+use std::cell::{Cell, RefCell};
+
+use super::expression::Amount;
+use super::files::{beside, unreadable};
+use super::{
+    Access, Allocation, Argument, Array, Error, Expr, Files, Layout, Scope, Value, numbers,
+};
+use crate::ir::{Parameter, Passing, Scalar, Space};
+use crate::sim::MAX_MEMORY_BYTES;
+
+/// For all the buffers, host arrays and expected outputs of one plan.
+const MAX_TOTAL_BYTES: u64 = 4 << 30;
+
+/// Makes the contents of one plan.
+pub(super) struct Filler<'a> {
+    files: &'a dyn Files,
+    folder: &'a str,
+    seed: u64,
+    bytes: Cell<u64>,
+    notes: RefCell<Vec<String>>,
+}
+
+impl<'a> Filler<'a> {
+    pub fn new(files: &'a dyn Files, folder: &'a str, seed: u64) -> Self {
+        Filler {
+            files,
+            folder,
+            seed,
+            bytes: Cell::new(0),
+            notes: RefCell::default(),
+        }
+    }
+
+    pub fn notes(&self) -> Vec<String> {
+        self.notes.borrow().clone()
+    }
+
+    pub fn allocation(
+        &self,
+        name: &str,
+        value: &Value,
+        layout: Layout,
+        scope: &Scope<'_>,
+    ) -> Result<Allocation, Error> {
+        let initial = self.array(name, value, layout, scope)?;
+        if initial.is_empty() {
+            return Err("it needs at least one element".to_owned().into());
+        }
+        let columns = match value {
+            Value::Each {
+                columns: Some(columns),
+                ..
+            } => Some(scope.count(columns)?),
+            _ => None,
+        };
+        Ok(Allocation {
+            name: name.to_owned(),
+            initial,
+            initialized: !matches!(value, Value::Uninit(_)),
+            access: Access::ReadWrite,
+            columns,
+            expected: None,
+        })
+    }
+
+    /// Contents for an allocation that exists, and so of its type and length.
+    pub fn matching(
+        &self,
+        target: &Allocation,
+        value: &Value,
+        scope: &Scope<'_>,
+    ) -> Result<Array, Error> {
+        let array = self.array(&target.name, value, target.initial.layout.clone(), scope)?;
+        let (given, held) = (array.len(), target.initial.len());
+        if given != held {
+            return Err(format!(
+                "it gives {given} values, but `{}` holds {held}",
+                target.name
+            )
+            .into());
+        }
+        Ok(array)
+    }
+
+    /// The argument for a parameter that takes no buffer.
+    pub fn argument(
+        &self,
+        parameter: &Parameter,
+        value: &Value,
+        scope: &Scope<'_>,
+    ) -> Result<Argument, Error> {
+        let type_name = &parameter.type_name;
+        if is_local(parameter) {
+            let Value::Local(count) = value else {
+                let hint = "give its length as `local:N`";
+                return Err(
+                    format!("it is a `local {type_name}`, which has no contents: {hint}").into(),
+                );
+            };
+            return Ok(Argument::Local(
+                scope.count(count)?.saturating_mul(parameter.ty.size()),
+            ));
+        }
+        let layout = Layout::of(&parameter.ty);
+        let wanted = layout.scalars.len();
+        let array = match value {
+            Value::List(one) if one.len() == 1 => {
+                self.listed(layout, wanted, |_| scope.amount(&one[0], &[]))
+            }
+            Value::List(list) if list.len() != wanted => {
+                let given = list.len();
+                Err(format!("its type `{type_name}` takes {wanted}, not {given} numbers").into())
+            }
+            _ => self.array(&parameter.name, value, layout, scope),
+        }?;
+        match array.elements() {
+            1 => Ok(Argument::Value(array)),
+            _ => Err(format!("it is one `{type_name}`, not a buffer: give its value").into()),
+        }
+    }
+
+    fn array(
+        &self,
+        name: &str,
+        value: &Value,
+        layout: Layout,
+        scope: &Scope<'_>,
+    ) -> Result<Array, Error> {
+        match value {
+            Value::List(list) => {
+                self.listed(layout, list.len(), |index| scope.amount(&list[index], &[]))
+            }
+            Value::Zeros(count) | Value::Uninit(count) => self.zeros(layout, scope.count(count)?),
+            Value::Range(count) => {
+                let array = self.zeros(layout, scope.count(count)?)?;
+                Ok(array.filled(|index, ty| Amount::Whole(index as i128).wrapped(ty)))
+            }
+            Value::Random(count) => {
+                let mut random = self.random(name);
+                let array = self.zeros(layout, scope.count(count)?)?;
+                Ok(array.filled(|_, ty| small_random(&mut random, ty).wrapped(ty)))
+            }
+            Value::Each {
+                rows,
+                columns,
+                formula,
+            } => {
+                let columns = columns
+                    .as_ref()
+                    .map(|columns| scope.count(columns))
+                    .transpose()?;
+                self.formula(layout, scope.count(rows)?, columns, formula, scope)
+            }
+            Value::File(path) => self.file(&beside(self.folder, path), layout),
+            Value::Data(array) if array.layout == layout => Ok(array.clone()),
+            Value::Data(array) => {
+                self.listed(layout, array.len(), |index| Ok(array.get(index).into()))
+            }
+            Value::Local(_) => Err("`local:N` is for `local` pointer parameters only"
+                .to_owned()
+                .into()),
+        }
+    }
+
+    fn formula(
+        &self,
+        layout: Layout,
+        rows: u64,
+        columns: Option<u64>,
+        formula: &Expr,
+        scope: &Scope<'_>,
+    ) -> Result<Array, Error> {
+        let width = columns.unwrap_or(1);
+        self.listed(layout, rows.saturating_mul(width) as usize, |index| {
+            let (index, width) = (index as i128, i128::from(width));
+            let counters = [("i", index / width), ("j", index % width)];
+            scope.amount(formula, &counters[..1 + usize::from(columns.is_some())])
+        })
+    }
+
+    fn file(&self, path: &str, layout: Layout) -> Result<Array, Error> {
+        let bytes = self
+            .files
+            .bytes(path)
+            .map_err(|error| unreadable(path, &error))?;
+        let read = numbers::read(&bytes).map_err(|problem| format!("{path}: {problem}"))?;
+        if let Some(doubt) = read.doubt.filter(|_| layout.scalars[0].1.is_float()) {
+            self.notes.borrow_mut().push(format!("{path}: {doubt}"));
+        }
+        self.listed(layout, read.amounts.len(), |index| Ok(read.amounts[index]))
+            .map_err(|error| error.within(path))
+    }
+
+    pub fn listed(
+        &self,
+        layout: Layout,
+        scalars: usize,
+        mut amount: impl FnMut(usize) -> Result<Amount, String>,
+    ) -> Result<Array, Error> {
+        let each = layout.scalars.len();
+        let mut array = self.zeros(layout, scalars.div_ceil(each) as u64)?;
+        if array.len() != scalars {
+            return Err(format!(
+                "{scalars} values do not make whole elements of {each} values each"
+            )
+            .into());
+        }
+        for index in 0..scalars {
+            array.set(index, amount(index)?)?;
+        }
+        Ok(array)
+    }
+
+    pub fn zeros(&self, layout: Layout, elements: u64) -> Result<Array, Error> {
+        let bytes = elements.saturating_mul(layout.stride as u64);
+        if bytes > MAX_MEMORY_BYTES {
+            return Err(Error::limit(
+                "bytes in one buffer",
+                MAX_MEMORY_BYTES,
+                Some(bytes),
+            ));
+        }
+        self.bytes.set(self.bytes.get() + bytes);
+        if self.bytes.get() > MAX_TOTAL_BYTES {
+            return Err(Error::limit(
+                "bytes in all buffers together",
+                MAX_TOTAL_BYTES,
+                None,
+            ));
+        }
+        Ok(Array::zeros(layout, elements as usize))
+    }
+
+    /// Each name has its own sequence, the same on every machine.
+    fn random(&self, name: &str) -> fastrand::Rng {
+        let mix = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+        fastrand::Rng::with_seed(name.bytes().fold(self.seed, mix))
+    }
+}
+
+/// Whole numbers below 100, or 64ths up to 1, whose short sums are exact in any order.
+fn small_random(random: &mut fastrand::Rng, ty: Scalar) -> Amount {
+    if ty.is_float() {
+        Amount::Real(f64::from(random.u32(1..=64)) / 64.0)
+    } else {
+        Amount::Whole(random.u32(0..100).into())
+    }
+}
+
+pub(super) fn is_local(parameter: &Parameter) -> bool {
+    matches!(
+        parameter.passing,
+        Passing::Pointer {
+            space: Space::Local,
+            ..
+        }
+    )
+}
+
+pub(super) fn takes_buffer(parameter: &Parameter) -> bool {
+    matches!(parameter.passing, Passing::Pointer { .. }) && !is_local(parameter)
+}

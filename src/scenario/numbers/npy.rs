@@ -1,0 +1,94 @@
+//! NumPy's array files, in either byte order and either element order.
+
+use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
+
+use super::Amount;
+use crate::ir::{Number, Scalar};
+
+pub(super) fn read(mut bytes: &[u8]) -> Result<Vec<Amount>, String> {
+    let header = NpyHeader::from_reader(&mut bytes)
+        .map_err(|error| format!("its .npy header is damaged: {error}"))?;
+    let dtype = header.dtype();
+    let (ty, big_endian) = scalar(&dtype).ok_or_else(|| {
+        format!(
+            "its elements are {}: save integers or floats",
+            dtype.descr()
+        )
+    })?;
+    let (size, len) = (ty.size() as usize, header.len() as usize);
+    if bytes.len() / size < len {
+        return Err(format!(
+            "it is cut short: {} of {len} numbers",
+            bytes.len() / size
+        ));
+    }
+    let amount = |index| {
+        let at = match header.order() {
+            Order::C => index,
+            Order::Fortran => column_major(index, header.shape()),
+        };
+        let mut number = Number::read(ty, &bytes[at * size..]);
+        if big_endian {
+            number.bits = number.bits.swap_bytes() >> (64 - ty.bits());
+        }
+        Amount::from(number)
+    };
+    Ok((0..len).map(amount).collect())
+}
+
+fn scalar(dtype: &DType) -> Option<(Scalar, bool)> {
+    let DType::Plain(plain) = dtype else {
+        return None;
+    };
+    let (float, signed) = match plain.type_char() {
+        TypeChar::Float => (true, false),
+        TypeChar::Int => (false, true),
+        TypeChar::Uint | TypeChar::Bool => (false, false),
+        _ => return None,
+    };
+    let wanted = (float, signed, plain.size_field());
+    let mut types = Scalar::ALL.into_iter();
+    let ty = types.find(|ty| (ty.is_float(), ty.is_signed(), ty.size()) == wanted)?;
+    Some((ty, plain.endianness() == Endianness::Big))
+}
+
+/// Where the `index`th element in row-major order lies in column-major order.
+fn column_major(mut index: usize, shape: &[u64]) -> usize {
+    shape.iter().rev().fold(0, |at, &len| {
+        let coordinate = index % len as usize;
+        index /= len as usize;
+        at * len as usize + coordinate
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn npy(descr: &str, fortran: &str, data: &[u8]) -> Result<Vec<f64>, String> {
+        let header =
+            format!("{{'descr': '{descr}', 'fortran_order': {fortran}, 'shape': (2, 3)}}\n");
+        let length = (header.len() as u16).to_le_bytes();
+        let file = [b"\x93NUMPY\x01\x00", &length[..], header.as_bytes(), data].concat();
+        Ok(read(&file)?.into_iter().map(Amount::real).collect())
+    }
+
+    #[test]
+    fn byte_order_and_element_order_do_not_matter() {
+        let wanted = Ok(vec![1.0, 2.0, 3.0, 4.0, 5.0, -6.0]);
+        let little = [1, 2, 3, 4, 5, -6].map(i16::to_le_bytes);
+        let big = [1.0, 4.0, 2.0, 5.0, 3.0, -6.0].map(f32::to_be_bytes);
+        assert_eq!(npy("<i2", "False", little.as_flattened()), wanted);
+        assert_eq!(npy(">f4", "True", big.as_flattened()), wanted);
+    }
+
+    #[test]
+    fn what_cannot_be_read_is_named() {
+        assert!(
+            npy("<f8", "False", &[0; 17])
+                .unwrap_err()
+                .contains("2 of 6")
+        );
+        assert!(npy("<c8", "False", &[0; 48]).unwrap_err().contains("<c8"));
+    }
+}

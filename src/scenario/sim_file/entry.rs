@@ -1,0 +1,224 @@
+//! One argument of a `.sim` file: a header, then perhaps values.
+
+use super::tokens::Tokens;
+use crate::ir::{DataType, Parameter, Passing, Scalar, Space};
+use crate::scenario::contents::{Filler, is_local, takes_buffer};
+use crate::scenario::expression::Amount;
+use crate::scenario::{Access, Allocation, Argument, Array, Error, Layout, did_you_mean};
+
+pub(super) enum Entry {
+    Argument(Argument),
+    Buffer {
+        buffer: Allocation,
+        dump: bool,
+        hex: bool,
+    },
+}
+
+const FLAGS: [&str; 6] = ["noinit", "null", "ro", "wo", "hex", "dump"];
+const SETTINGS: [&str; 3] = ["size", "fill", "range"];
+
+/// A header's words, each with what follows its `=`.
+struct Header<'t> {
+    words: Vec<(&'t str, &'t str)>,
+    ty: Option<Scalar>,
+}
+
+impl<'t> Header<'t> {
+    fn parse(text: &'t str) -> Result<Self, String> {
+        let mut header = Header {
+            words: Vec::new(),
+            ty: None,
+        };
+        for word in text.split_whitespace() {
+            let (key, value) = word.split_once('=').unwrap_or((word, ""));
+            if let Some(ty) = Scalar::ALL.into_iter().find(|ty| ty.name() == word) {
+                if header.ty.replace(ty).is_some() {
+                    return Err("its header names two types".to_owned());
+                }
+            } else if FLAGS.contains(&word) || SETTINGS.contains(&key) {
+                header.words.push((key, value));
+            } else {
+                let known = FLAGS
+                    .into_iter()
+                    .chain(SETTINGS)
+                    .chain(Scalar::ALL.map(Scalar::name));
+                return Err(format!(
+                    "unknown word `{word}`: {}",
+                    did_you_mean(key, known)
+                ));
+            }
+        }
+        Ok(header)
+    }
+
+    fn get(&self, key: &str) -> Option<&'t str> {
+        let found = self.words.iter().rfind(|(known, _)| *known == key);
+        found.map(|(_, value)| *value)
+    }
+
+    fn has(&self, key: &str) -> bool {
+        self.get(key).is_some()
+    }
+
+    fn check(&self, parameter: &Parameter) -> Result<(), String> {
+        let first = |keys: &[&'static str]| keys.iter().copied().find(|key| self.has(key));
+        let clashes: [(&str, &[&str]); 4] = [
+            ("null", &["size", "fill", "range", "noinit", "dump"]),
+            ("fill", &["range", "noinit"]),
+            ("range", &["noinit"]),
+            ("ro", &["wo"]),
+        ];
+        for (key, others) in clashes {
+            if let Some(other) = first(others).filter(|_| self.has(key)) {
+                return Err(format!("`{key}` and `{other}` do not go together"));
+            }
+        }
+        let misplaced: &[&str] = match parameter.passing {
+            Passing::Pointer {
+                space: Space::Global,
+                ..
+            } => &[],
+            _ if takes_buffer(parameter) => &["ro", "wo"],
+            _ if is_local(parameter) => &["ro", "wo", "null", "noinit", "dump", "fill", "range"],
+            _ => &["ro", "wo", "null", "noinit", "dump"],
+        };
+        first(misplaced).map_or(Ok(()), |key| {
+            Err(format!("`{key}` is not for this kind of parameter"))
+        })
+    }
+
+    fn amount(&self, word: &str, ty: Scalar) -> Result<Amount, String> {
+        let amount = if self.has("hex") && !ty.is_float() {
+            let digits = word.trim_start_matches("0x").trim_start_matches("0X");
+            let bits = u64::from_str_radix(digits, 16).ok();
+            // A signed type's digits are its bits.
+            bits.map(|bits| {
+                Amount::Whole(if ty.truncate(bits) == bits {
+                    ty.integer(bits)
+                } else {
+                    bits.into()
+                })
+            })
+        } else {
+            Amount::parse(word)
+        };
+        amount.ok_or_else(|| format!("expected a value of type `{}`, not `{word}`", ty.name()))
+    }
+}
+
+pub(super) fn read(
+    parameter: &Parameter,
+    tokens: &mut Tokens<'_>,
+    filler: &Filler<'_>,
+) -> Result<Entry, Error> {
+    let header = Header::parse(tokens.header()?)?;
+    header.check(parameter)?;
+    if header.has("null") {
+        return Ok(Entry::Argument(Argument::Null));
+    }
+    let bytes = header
+        .get("size")
+        .and_then(|size| size.parse().ok())
+        .filter(|bytes| *bytes > 0);
+    let bytes: u64 = bytes.ok_or_else(|| "its header needs `size=BYTES`, above zero".to_owned())?;
+    if is_local(parameter) {
+        return Ok(Entry::Argument(Argument::Local(bytes)));
+    }
+    let initial = contents(
+        &header,
+        element_type(&header, parameter)?,
+        bytes,
+        tokens,
+        filler,
+    )?;
+    if !takes_buffer(parameter) {
+        return Ok(Entry::Argument(Argument::Value(initial)));
+    }
+    let buffer = Allocation {
+        name: parameter.name.clone(),
+        initial,
+        initialized: !header.has("noinit"),
+        access: match (header.has("ro"), header.has("wo")) {
+            (true, _) => Access::ReadOnly,
+            (_, true) => Access::WriteOnly,
+            _ => Access::ReadWrite,
+        },
+        columns: None,
+        expected: None,
+    };
+    Ok(Entry::Buffer {
+        buffer,
+        dump: header.has("dump"),
+        hex: header.has("hex"),
+    })
+}
+
+fn element_type(header: &Header<'_>, parameter: &Parameter) -> Result<Scalar, String> {
+    match (header.ty, &parameter.ty) {
+        (Some(ty), _) | (_, &DataType::Numeric { scalar: ty, .. }) => Ok(ty),
+        (_, DataType::Void) => Ok(Scalar::U8),
+        _ => Err(format!(
+            "for a `{}`, the header must name a type such as int",
+            parameter.type_name
+        )),
+    }
+}
+
+fn contents(
+    header: &Header<'_>,
+    ty: Scalar,
+    bytes: u64,
+    tokens: &mut Tokens<'_>,
+    filler: &Filler<'_>,
+) -> Result<Array, Error> {
+    if !bytes.is_multiple_of(ty.size()) {
+        return Err(format!(
+            "size={bytes} is no multiple of the {} bytes of `{}`",
+            ty.size(),
+            ty.name()
+        )
+        .into());
+    }
+    let (layout, len) = (Layout::scalar(ty), (bytes / ty.size()) as usize);
+    if header.has("noinit") {
+        filler.zeros(layout, len as u64)
+    } else if let Some(word) = header.get("fill") {
+        let amount = header.amount(word, ty)?;
+        filler.listed(layout, len, |_| Ok(amount))
+    } else if let Some(range) = header.get("range") {
+        let nth = progression(header, range, ty, len)?;
+        filler.listed(layout, len, |index| Ok(nth(index)))
+    } else {
+        let what = format!("{len} values");
+        filler.listed(layout, len, |_| header.amount(tokens.word(&what)?, ty))
+    }
+}
+
+/// The values of `START:STEP:END`, which must be `len` in number.
+fn progression(
+    header: &Header<'_>,
+    range: &str,
+    ty: Scalar,
+    len: usize,
+) -> Result<impl Fn(usize) -> Amount, String> {
+    let parts = range.split(':').map(|word| header.amount(word, ty));
+    let [start, step, end] = parts.collect::<Result<Vec<_>, _>>()?[..] else {
+        return Err(format!("write range=START:STEP:END, not range={range}"));
+    };
+    let nth = move |index: usize| match (start, step) {
+        (Amount::Whole(start), Amount::Whole(step)) => {
+            Amount::Whole(start.saturating_add(step.saturating_mul(index as i128)))
+        }
+        _ => Amount::Real(start.real() + step.real() * index as f64),
+    };
+    // A float's step need not divide exactly.
+    let count = ((end.real() - start.real()) / step.real() + 1e-6).floor() + 1.0;
+    if count != len as f64 && nth(len - 1) != end {
+        return Err(format!(
+            "range={range} gives {} values, but the size holds {len}",
+            count.max(0.0)
+        ));
+    }
+    Ok(nth)
+}

@@ -1,0 +1,161 @@
+//! Oclgrind's `.sim` files: one launch, with an entry for each parameter.
+
+mod entry;
+mod tokens;
+
+use std::path::Path;
+
+use super::contents::Filler;
+use super::files::beside;
+use super::planner::kernel_named;
+use super::{Argument, Call, Error, Files, Launch, Output, Plan, ProgramSource};
+use crate::finding::{Detail, Finding};
+use crate::ir::{Number, printf};
+use entry::Entry;
+use tokens::Tokens;
+
+pub struct SimFile {
+    pub plan: Plan,
+    pub dumps: Vec<Dump>,
+}
+
+/// A buffer that is printed after the launch.
+pub struct Dump {
+    pub name: String,
+    hex: bool,
+}
+
+impl SimFile {
+    /// `options` are build options. The inner error is a file that the simulator does not support.
+    pub fn load(
+        path: &str,
+        options: String,
+        files: &dyn Files,
+    ) -> Result<Result<SimFile, Finding>, Error> {
+        let text = files.text(path)?;
+        let mut tokens = Tokens::new(&text);
+        let located = |tokens: &Tokens<'_>, error: Error| {
+            error.within(format_args!("{path}:{}", tokens.line()))
+        };
+        let (program, launch) =
+            head(&mut tokens).map_err(|error| located(&tokens, error.into()))?;
+        let folder = Path::new(path).parent().unwrap_or(Path::new(""));
+        let places = [
+            beside(&folder.to_string_lossy(), program),
+            program.to_owned(),
+        ];
+        let found = places
+            .iter()
+            .find_map(|place| Some((place, files.bytes(place).ok()?)));
+        if found
+            .as_ref()
+            .is_some_and(|(_, bytes)| bytes.starts_with(b"BC\xc0\xde"))
+        {
+            let feature = "LLVM bitcode".to_owned();
+            return Ok(Err(Finding::new(Detail::Unsupported { feature }, None)));
+        }
+        let place = found.map_or(&places[0], |(place, _)| place);
+        let (source, built) = ProgramSource::load(place, options, files)?;
+        let mut file = SimFile {
+            plan: Plan::new(source),
+            dumps: Vec::new(),
+        };
+        let arguments = match &built {
+            Ok(program) => {
+                let kernel =
+                    kernel_named(program, &launch.kernel).map_err(|error| error.within(path))?;
+                let entries =
+                    file.entries(&kernel.parameters, &mut tokens, &Filler::new(files, "", 0));
+                entries.map_err(|error| located(&tokens, error))?
+            }
+            Err(_) => Vec::new(),
+        };
+        file.plan.commands.push(
+            Call::Launch(Launch {
+                arguments,
+                ..launch
+            })
+            .into(),
+        );
+        Ok(Ok(file))
+    }
+
+    fn entries(
+        &mut self,
+        parameters: &[crate::ir::Parameter],
+        tokens: &mut Tokens<'_>,
+        filler: &Filler<'_>,
+    ) -> Result<Vec<Argument>, Error> {
+        let mut arguments = Vec::new();
+        for parameter in parameters {
+            let name = &parameter.name;
+            let entry = entry::read(parameter, tokens, filler);
+            arguments.push(
+                match entry.map_err(|error| error.within(format_args!("the argument `{name}`")))? {
+                    Entry::Argument(argument) => argument,
+                    Entry::Buffer { buffer, dump, hex } => {
+                        self.dumps.extend(dump.then(|| Dump {
+                            name: name.clone(),
+                            hex,
+                        }));
+                        self.plan.buffers.push(buffer);
+                        Argument::Buffer(self.plan.buffers.len() - 1)
+                    }
+                },
+            );
+        }
+        match tokens.on_a_later_line() {
+            Some(extra) => Err(format!(
+                "`{extra}` follows the last of the kernel's {} arguments",
+                parameters.len()
+            )
+            .into()),
+            None => Ok(arguments),
+        }
+    }
+}
+
+/// The program's file, and the launch without its arguments.
+fn head<'t>(tokens: &mut Tokens<'t>) -> Result<(&'t str, Launch), String> {
+    let program = tokens.word("the program's file")?;
+    let kernel = tokens.word("the kernel's name")?.to_owned();
+    let mut sizes = |what: &str| {
+        let size = |_| {
+            let word = tokens.word(what)?;
+            word.parse()
+                .map_err(|_| format!("expected {what}, not `{word}`"))
+        };
+        (0..3).map(size).collect::<Result<Vec<u64>, String>>()
+    };
+    let launch = Launch {
+        kernel,
+        global: sizes("three global sizes")?,
+        local: Some(sizes("three work-group sizes")?),
+        ..Launch::default()
+    };
+    Ok((program, launch))
+}
+
+impl Dump {
+    /// The text that Oclgrind prints for the buffer.
+    pub fn text(&self, output: &Output) -> String {
+        let name = &self.name;
+        let mut text = format!("\nArgument '{name}': {} bytes\n", output.values.bytes.len());
+        for (index, number) in output.values.numbers().enumerate() {
+            text += &format!("  {name}[{index}] = {}\n", self.number(number));
+        }
+        text + "\n"
+    }
+
+    fn number(&self, number: Number) -> String {
+        if number.ty.is_float() {
+            let mut text = String::new();
+            printf::format("%g", &[printf::Value::Numbers(vec![number])], &mut text);
+            text
+        } else if self.hex {
+            format!("0x{:01$x}", number.bits, 2 * number.ty.size() as usize)
+        } else {
+            number.to_string()
+        }
+    }
+}

@@ -1,0 +1,348 @@
+//! The back end that plays a plan on the checking simulator.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use rustc_hash::FxHashMap;
+
+use super::{
+    Access, Allocation, Argument, Backend, Call, Command, Feature, Launch, LaunchRun, Output, Plan,
+    ProgramSource, Setting, SimulatorRun, Transfer, Verdict,
+};
+use crate::finding::{Detail, Finding};
+use crate::ir;
+use crate::runtime::{self, BufferFlags, Contents, Event, MapAccess, Profile, Runtime};
+use crate::sim::{self, Ending};
+
+/// A simulated device, and how launches run on it.
+#[derive(Clone, Debug, Default)]
+pub struct Simulator {
+    pub profile: Profile,
+    /// The profile's sub-group size takes the place of the one here.
+    pub options: sim::Options,
+}
+
+/// A program, or the findings that say why there is none.
+pub(super) type Built = Result<Arc<ir::Program>, Vec<Finding>>;
+
+impl Backend for Simulator {
+    type Run = SimulatorRun;
+
+    fn play(&self, plan: &Plan) -> SimulatorRun {
+        self.play_built(plan, &self.build(&plan.program))
+    }
+}
+
+impl Simulator {
+    pub fn setting(&self) -> Setting {
+        Setting {
+            profile: self.profile.name.clone(),
+            sub_group_size: self.profile.sub_group_size,
+            schedule: self.options.schedule,
+        }
+    }
+
+    /// A feature that the plan requires and the profile does not have.
+    pub fn lacks(&self, plan: &Plan) -> Option<Feature> {
+        plan.requires.iter().copied().find(|feature| match feature {
+            Feature::Double => !self.profile.double,
+            Feature::NonUniformGroups => !self.profile.non_uniform_groups,
+            Feature::SubGroupSize(size) => *size != self.profile.sub_group_size,
+            Feature::SubGroups | Feature::WorkGroupCollectives => false,
+        })
+    }
+
+    pub(super) fn is_interrupted(&self) -> bool {
+        self.options.control.interrupt.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn build(&self, source: &ProgramSource) -> Built {
+        source.build(&self.profile.target()).map(Arc::new)
+    }
+
+    pub(super) fn play_built(&self, plan: &Plan, built: &Built) -> SimulatorRun {
+        let mut run = match built {
+            Ok(program) => self.play_program(plan, program),
+            Err(findings) => SimulatorRun::unplayed(findings.clone()),
+        };
+        run.setting = self.setting();
+        run
+    }
+
+    fn play_program(&self, plan: &Plan, program: &Arc<ir::Program>) -> SimulatorRun {
+        let mut session = match Session::open(self, plan, program) {
+            Ok(session) => session,
+            Err(findings) => return SimulatorRun::unplayed(findings),
+        };
+        let commands = plan.commands.iter().enumerate();
+        for (index, command) in commands.take_while(|_| !self.is_interrupted()) {
+            session.play(index, command);
+        }
+        if !self.is_interrupted() {
+            session.finish();
+        }
+        let (mut run, ran) = session.close();
+        if ran {
+            run.findings.extend(self.estimate(plan, program, &run));
+        }
+        run.partial = self.is_interrupted();
+        run.judge(ran && !run.partial);
+        run
+    }
+}
+
+impl SimulatorRun {
+    /// The run of a plan that these findings kept from being made or built.
+    pub fn unplayed(findings: Vec<Finding>) -> SimulatorRun {
+        SimulatorRun {
+            verdict: Verdict::judge(&findings, None),
+            findings,
+            ..SimulatorRun::default()
+        }
+    }
+
+    /// Compares the outputs, if there was a run to give them, and settles the verdict.
+    fn judge(&mut self, ran: bool) {
+        let mut matches = None;
+        if ran && self.outputs.iter().any(|output| output.expected.is_some()) {
+            let differences = Vec::from_iter(self.outputs.iter().filter_map(Output::difference));
+            matches = Some(differences.is_empty());
+            let finding = |difference| Finding::new(Detail::WrongResult(difference), None);
+            self.findings.extend(differences.into_iter().map(finding));
+        }
+        self.verdict = match self.partial {
+            true => Verdict::Unchecked,
+            false => Verdict::judge(&self.findings, matches),
+        };
+    }
+}
+
+/// The host of one plan. Like a careless program it goes on after a refused call, which the
+/// runtime has recorded as a finding.
+struct Session<'p> {
+    plan: &'p Plan,
+    runtime: Runtime,
+    program: runtime::Program,
+    buffers: Vec<runtime::Buffer>,
+    arrays: Vec<HostArray>,
+    queues: Vec<runtime::Queue>,
+    /// `None` for a command that is still to come, or was refused.
+    events: Vec<Option<Event>>,
+    /// The index of the command that gave each event.
+    commands: FxHashMap<Event, usize>,
+}
+
+struct HostArray {
+    span: Range<usize>,
+    /// The buffer that it stands for.
+    mapped: Option<usize>,
+    /// What the host saw at its last use.
+    seen: Option<Vec<u8>>,
+}
+
+impl<'p> Session<'p> {
+    fn open(
+        simulator: &Simulator,
+        plan: &'p Plan,
+        program: &Arc<ir::Program>,
+    ) -> Result<Self, Vec<Finding>> {
+        let mut runtime = Runtime::new(simulator.profile.clone(), simulator.options.clone());
+        let buffers = plan
+            .buffers
+            .iter()
+            .map(|buffer| create(&mut runtime, buffer));
+        let buffers = buffers.collect::<Option<_>>();
+        let buffers = buffers.ok_or_else(|| runtime.findings().to_vec())?;
+        let array = |array: &Allocation| HostArray {
+            span: runtime.host_array(&array.name, array.initial.bytes.clone()),
+            mapped: None,
+            seen: None,
+        };
+        let arrays = plan.arrays.iter().map(array).collect();
+        let queue =
+            |queue: &super::Queue| runtime.create_queue(Some(&queue.name), queue.out_of_order);
+        Ok(Session {
+            plan,
+            program: runtime::Program::new(program.clone()),
+            buffers,
+            arrays,
+            queues: plan.queues.iter().map(queue).collect(),
+            events: vec![None; plan.events.len()],
+            commands: FxHashMap::default(),
+            runtime,
+        })
+    }
+
+    fn play(&mut self, index: usize, command: &Command) {
+        let queue = self.queues[command.queue];
+        let after = Vec::from_iter(command.after.iter().filter_map(|&event| self.events[event]));
+        match &command.call {
+            Call::Flush => self.runtime.flush(queue),
+            Call::Finish => drop(self.runtime.finish(queue)),
+            Call::Wait => {
+                for event in after {
+                    self.runtime.wait(event);
+                }
+            }
+            Call::Use { array } => {
+                let array = &mut self.arrays[*array];
+                array.seen = self.runtime.host_read(array.span.clone());
+            }
+            Call::Set { array, contents } => {
+                self.runtime
+                    .host_write(self.arrays[*array].span.start, &contents.bytes);
+            }
+            call => {
+                let enqueued = self.translate(call).and_then(|translated| {
+                    self.runtime
+                        .enqueue(queue, translated, &after, call.is_blocking())
+                        .ok()
+                });
+                self.commands.extend(enqueued.map(|event| (event, index)));
+                if let Some(event) = command.event {
+                    self.events[event] = enqueued;
+                }
+            }
+        }
+    }
+
+    /// `None` for what the host does by itself.
+    fn translate(&mut self, call: &Call) -> Option<runtime::Command> {
+        Some(match call {
+            Call::Launch(launch) => runtime::Command::Launch(self.launch(launch)?),
+            Call::Upload(transfer) => runtime::Command::Write(self.transfer(transfer)),
+            Call::Read(transfer) => runtime::Command::Read(self.transfer(transfer)),
+            Call::Map { transfer, write } => {
+                self.arrays[transfer.array].mapped = Some(transfer.buffer);
+                let access = if *write {
+                    MapAccess::ReadWrite
+                } else {
+                    MapAccess::Read
+                };
+                runtime::Command::Map(self.transfer(transfer), access)
+            }
+            Call::Unmap { array } => runtime::Command::Unmap {
+                buffer: self.buffers[self.arrays[*array].mapped.take()?].clone(),
+                address: self.arrays[*array].span.start,
+            },
+            Call::Barrier => runtime::Command::Barrier,
+            Call::Flush | Call::Finish | Call::Wait | Call::Use { .. } | Call::Set { .. } => {
+                return None;
+            }
+        })
+    }
+
+    fn transfer(&self, transfer: &Transfer) -> runtime::Transfer {
+        let span = self.arrays[transfer.array].span.clone();
+        runtime::Transfer::new(&self.buffers[transfer.buffer], 0, span)
+    }
+
+    fn launch(&mut self, launch: &Launch) -> Option<runtime::Launch> {
+        let Some(kernel) = self.program.kernel(&launch.kernel) else {
+            // The plan was made with a build for another profile, whose macros kept the kernel.
+            let rule = "the name must be that of a kernel in the program";
+            let refusal = runtime::Refusal::new(crate::finding::ClError::InvalidKernelName, rule);
+            self.runtime.refuse(
+                "clCreateKernel",
+                refusal.with("kernel_name", &launch.kernel),
+            );
+            return None;
+        };
+        let argument = |argument: &Argument| match argument {
+            Argument::Value(value) => runtime::Argument::Value(value.bytes.clone()),
+            Argument::Buffer(buffer) => runtime::Argument::Buffer(self.buffers[*buffer].clone()),
+            Argument::Local(bytes) => runtime::Argument::Local(*bytes),
+            Argument::Null => runtime::Argument::Null,
+        };
+        Some(runtime::Launch {
+            program: self.program.clone(),
+            kernel,
+            arguments: launch.arguments.iter().map(argument).collect(),
+            global: launch.global.clone(),
+            local: launch.local.clone(),
+            offset: launch.offset.clone().unwrap_or_default(),
+        })
+    }
+
+    /// The final wait only collects the results, and so excuses no read that the plan left open.
+    fn finish(&mut self) {
+        self.runtime.report_unwaited();
+        for &queue in &self.queues {
+            self.runtime.finish(queue);
+        }
+        self.runtime.end();
+    }
+
+    /// The run without its verdict, and whether it gave outputs that are worth comparing.
+    fn close(mut self) -> (SimulatorRun, bool) {
+        let printed = self.runtime.host().printed();
+        let records = std::mem::take(&mut self.runtime.host_mut().launches);
+        let finished = |record: &runtime::LaunchRecord| record.outcome.ending == Ending::Finished;
+        let accepted = |&index: &usize| matches!(self.plan.commands[index].call, Call::Launch(_));
+        let started = self.commands.values().any(accepted) || self.plan.launches().next().is_none();
+        let ran = started && records.iter().all(finished);
+        let launches = Vec::from_iter(records.into_iter().map(|record| self.launch_run(record)));
+        let run = SimulatorRun {
+            findings: self.runtime.findings().to_vec(),
+            outputs: self.outputs(&launches),
+            printed,
+            launches,
+            ..SimulatorRun::default()
+        };
+        (run, ran)
+    }
+
+    fn launch_run(&self, record: runtime::LaunchRecord) -> LaunchRun {
+        let command = self.commands[&record.event];
+        let arguments = match &self.plan.commands[command].call {
+            Call::Launch(launch) => &launch.arguments[..],
+            _ => &[],
+        };
+        LaunchRun {
+            command,
+            kernel: record.kernel,
+            range: record.range,
+            buffers: arguments.iter().map(Argument::buffer).collect(),
+            usage: record.outcome.usage,
+            work: record.outcome.work,
+            costs: record.outcome.costs,
+            trace: record.outcome.trace,
+        }
+    }
+
+    fn outputs(&self, launches: &[LaunchRun]) -> Vec<Output> {
+        let array = |array: &HostArray| {
+            let held = || {
+                self.runtime
+                    .host()
+                    .peek(array.span.clone())
+                    .map(<[u8]>::to_vec)
+            };
+            array.seen.clone().or_else(held).unwrap_or_default()
+        };
+        let buffers = self.buffers.iter().map(runtime::Buffer::contents);
+        let mut outputs = self
+            .plan
+            .outputs(buffers.chain(self.arrays.iter().map(array)));
+        for (buffer, usage) in launches.iter().flat_map(LaunchRun::buffer_usage) {
+            outputs[buffer].is_result |= usage.written.is_some();
+        }
+        outputs
+    }
+}
+
+fn create(runtime: &mut Runtime, buffer: &Allocation) -> Option<runtime::Buffer> {
+    let flags = BufferFlags {
+        readable: buffer.access != Access::WriteOnly,
+        writable: buffer.access != Access::ReadOnly,
+        ..BufferFlags::default()
+    };
+    let contents = match buffer.initialized {
+        true => Contents::Bytes(buffer.initial.bytes.clone()),
+        false => Contents::Unwritten(buffer.initial.bytes.len()),
+    };
+    runtime
+        .create_buffer(Some(&buffer.name), flags, contents)
+        .ok()
+}
