@@ -2,11 +2,13 @@
 //!
 //! Each command is one file, with its clap `Args` and a `run` function.
 
+mod authoring;
 mod completions;
 pub mod console;
 mod explain;
 pub mod files;
 pub mod flags;
+mod lesson;
 pub mod page;
 pub mod status;
 pub mod stepper;
@@ -31,6 +33,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// List the lessons, or play one: a bug, its wrong fixes and its fixes
+    Lesson(lesson::Args),
     /// Say what a finding's code means, with an example and its fix
     Explain(explain::Args),
     /// Print a completion script for a shell
@@ -42,6 +46,7 @@ enum Command {
 impl Command {
     fn run(self) -> Result<Status, Failure> {
         match self {
+            Command::Lesson(args) => lesson::run(&args),
             Command::Explain(args) => explain::run(&args),
             Command::Completions(args) => completions::run(&args),
             Command::DeviceWorker => Ok(crate::device::serve().map(|()| Status::Clean)?),

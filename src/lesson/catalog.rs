@@ -7,18 +7,24 @@ use crate::scenario::{Error, did_you_mean};
 
 /// In teaching order.
 pub fn built_in() -> Result<Vec<Lesson>, Error> {
-    let lessons = Folder::built_in().into_iter().map(Lesson::load);
+    let names = Folder::built_in_names().into_iter();
+    let lessons = names.map(|name| Lesson::load(Folder::BuiltIn(name.to_owned())));
     let mut lessons = lessons.collect::<Result<Vec<_>, _>>()?;
     lessons.sort_by_key(|lesson| lesson.order);
     Ok(lessons)
 }
 
+/// The one that follows a built-in lesson.
+pub fn after(lesson: &Lesson) -> Result<Option<Lesson>, Error> {
+    let lessons = built_in()?.into_iter();
+    Ok(lessons.skip_while(|it| it.folder != lesson.folder).nth(1))
+}
+
 /// A built-in lesson by its name, or else a teacher's by its folder or its `lesson.toml`.
 pub fn find(name: &str) -> Result<Lesson, Error> {
-    let folders = Folder::built_in();
-    let names: Vec<String> = folders.iter().map(Folder::name).collect();
+    let names = Folder::built_in_names();
     let path = Path::new(name);
-    if names.iter().any(|known| known == name) {
+    if names.contains(name) {
         Lesson::load(Folder::BuiltIn(name.to_owned()))
     } else if path.is_dir() {
         Lesson::load(Folder::Disk(path.to_owned()))
@@ -26,7 +32,7 @@ pub fn find(name: &str) -> Result<Lesson, Error> {
         let folder = path.parent().filter(|folder| *folder != Path::new(""));
         Lesson::load(Folder::Disk(folder.unwrap_or(Path::new(".")).to_owned()))
     } else {
-        let hint = did_you_mean(name, names.iter().map(String::as_str));
+        let hint = did_you_mean(name, names);
         Err(format!("`{name}` is neither a lesson nor a folder: {hint}").into())
     }
 }

@@ -1,5 +1,6 @@
 //! The files of one lesson, in the binary or on disk.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -20,12 +21,11 @@ pub enum Folder {
 
 impl Folder {
     /// One for each name in either tree, so that kernels without a lesson do not go unnoticed.
-    pub(super) fn built_in() -> Vec<Folder> {
+    pub fn built_in_names() -> BTreeSet<&'static str> {
         let folders = PROSE.dirs().chain(KERNELS.dirs());
-        let mut names: Vec<_> = folders.map(|folder| file_name(folder.path())).collect();
-        names.sort();
-        names.dedup();
-        names.into_iter().map(Folder::BuiltIn).collect()
+        folders
+            .filter_map(|folder| folder.path().to_str())
+            .collect()
     }
 
     pub fn name(&self) -> String {

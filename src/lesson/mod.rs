@@ -1,13 +1,23 @@
 //! Lessons as data: a bug, its wrong fixes and its fixes. No code here knows a lesson by name.
 
 mod catalog;
+mod diff;
 mod folder;
 mod format;
+mod host;
 mod model;
 mod played;
+mod player;
+mod scaffold;
+mod surprise;
+mod verify;
 
-pub use catalog::{built_in, find};
+pub use catalog::{after, built_in, find};
 pub use folder::Folder;
 pub use format::LESSON_FILE;
 pub use model::{Conditions, Lesson, Question, Role, Variant};
-pub use played::{Change, DiffLine, LineKind, Played, PlayedVariant, Surprise};
+pub use played::{Change, DiffLine, LineKind, Played, PlayedVariant};
+pub use player::{Choices, Player, Sweeping};
+pub use scaffold::scaffold;
+pub use surprise::Surprise;
+pub use verify::{Flaw, Problem, problems};

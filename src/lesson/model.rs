@@ -45,6 +45,16 @@ pub enum Role {
     Fixed,
 }
 
+impl Role {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Role::Buggy => "bug",
+            Role::WrongFix => "wrong fix",
+            Role::Fixed => "fix",
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Variant {
     pub name: String,

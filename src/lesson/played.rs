@@ -1,8 +1,7 @@
 //! What playing a lesson gives, as data. `report` words it.
 
-use super::{Lesson, Variant};
-use crate::finding::Code;
-use crate::scenario::{DeviceRun, Plan, Setting, SimulatorRun, Sweep, Verdict};
+use super::{Lesson, Role, Surprise, Variant};
+use crate::scenario::{DeviceRun, Feature, Plan, SimulatorRun, Sweep, Verdict};
 
 #[derive(Clone, Debug)]
 pub struct Played {
@@ -29,6 +28,8 @@ pub struct PlayedVariant {
     /// How it differs from its base; empty without one.
     pub changes: Vec<Change>,
     pub simulator: SimulatorRun,
+    /// A feature that it requires and the simulated device lacks.
+    pub lacks: Option<Feature>,
     /// `None` when no device was asked for.
     pub device: Option<DeviceRun>,
     pub sweep: Option<Sweep>,
@@ -36,11 +37,12 @@ pub struct PlayedVariant {
 }
 
 impl PlayedVariant {
-    /// The device gave the expected output in every run, although the simulator found a fault.
+    /// It is no fix, and yet the device gave the expected output in every run.
     pub fn device_was_lucky(&self) -> bool {
         let tally = self.device.as_ref().map_or(&[][..], |run| &run.tally);
-        let lucky = |verdict| verdict == Verdict::RightByLuck;
-        !tally.is_empty() && tally.iter().all(|entry| lucky(entry.verdict))
+        let right = |verdict| matches!(verdict, Verdict::RightByLuck | Verdict::Clean);
+        let always_right = !tally.is_empty() && tally.iter().all(|entry| right(entry.verdict));
+        always_right && self.variant.role != Role::Fixed
     }
 }
 
@@ -66,25 +68,4 @@ pub enum LineKind {
     Kept,
     Removed,
     Added,
-}
-
-/// A run that differs from what the lesson declares.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Surprise {
-    Codes {
-        declared: Vec<Code>,
-        drawn: Vec<Code>,
-    },
-    Verdict {
-        declared: Verdict,
-        got: Verdict,
-    },
-    /// A fix draws an error or a warning in these settings of the sweep.
-    FixFailsIn {
-        settings: Vec<Setting>,
-        codes: Vec<Code>,
-    },
-    FixWrongOnDevice {
-        device: String,
-    },
 }

@@ -53,7 +53,7 @@ impl Simulator {
         })
     }
 
-    pub(super) fn is_interrupted(&self) -> bool {
+    pub fn is_interrupted(&self) -> bool {
         self.options.control.interrupt.load(Ordering::Relaxed)
     }
 

@@ -5,6 +5,7 @@ mod device;
 mod excerpt;
 mod explain;
 mod finding;
+mod lesson;
 mod markdown;
 mod run;
 mod stepper;

@@ -11,6 +11,7 @@ mod duel;
 mod host;
 mod lanes;
 mod launch;
+pub mod lesson;
 mod memory;
 pub mod phrase;
 mod progress;

@@ -1,0 +1,104 @@
+//! `playground lesson new` and `playground lesson verify`: a teacher's own lessons.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::console;
+use super::lesson::LessonName;
+use super::status::{Failure, Status};
+use crate::lesson::{self, Folder, Lesson, Player, Sweeping};
+use crate::report::json::lesson::verified;
+use crate::report::{Terminal, printable};
+
+#[derive(clap::Subcommand)]
+pub enum Authoring {
+    /// Write a small working lesson into a new folder, to make your own from
+    New {
+        #[arg(value_hint = clap::ValueHint::DirPath)]
+        folder: PathBuf,
+        /// Start from a copy of this lesson
+        #[arg(long, value_name = "LESSON", value_parser = LessonName, hide_possible_values = true)]
+        from: Option<String>,
+    },
+    /// Prove that lessons do what they say: the bugs fail as declared, and the fixes hold everywhere
+    Verify {
+        /// Folders or names; without any, every built-in lesson
+        #[arg(value_name = "LESSON", value_hint = clap::ValueHint::DirPath)]
+        lessons: Vec<String>,
+        /// Print one JSON document
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+impl Authoring {
+    pub fn run(&self, terminal: Terminal) -> Result<Status, Failure> {
+        match self {
+            Authoring::New { folder, from } => create(folder, from.as_deref()),
+            Authoring::Verify { lessons, json } => verify(lessons, *json, terminal),
+        }
+    }
+}
+
+fn create(folder: &Path, from: Option<&str>) -> Result<Status, Failure> {
+    let shown = folder.display();
+    let is_empty = folder.read_dir().map(|mut files| files.next().is_none());
+    if folder.exists() && !is_empty.unwrap_or(false) {
+        return Err(format!("{shown} already exists: name a new folder, or an empty one").into());
+    }
+    let original = from.map(lesson::find).transpose()?;
+    let files = lesson::scaffold(original.as_ref().map(|lesson| &lesson.folder))?;
+    write_all(folder, &files).map_err(|error| format!("cannot write {shown}: {}", error.kind()))?;
+
+    let names = Vec::from_iter(files.iter().map(|(name, _)| name.as_str())).join("\n  ");
+    // With `./`, the folder cannot be taken for a built-in lesson of the same name.
+    let argument = Folder::Disk(Path::new(".").join(folder)).argument();
+    let argument = shlex::try_quote(&argument)?.replace("././", "./");
+    console::print(&printable(&format!(
+        "Wrote into {shown}:\n  {names}\n\n\
+         Play it:  playground lesson {argument}\n\
+         Prove it: playground lesson verify {argument}\n"
+    )))?;
+    Ok(Status::Clean)
+}
+
+/// Writes every file or none.
+fn write_all(folder: &Path, files: &[(String, Vec<u8>)]) -> io::Result<()> {
+    fs::create_dir_all(folder)?;
+    let staging = tempfile::tempdir_in(folder)?;
+    for (name, contents) in files {
+        fs::write(staging.path().join(name), contents)?;
+    }
+    let mut names = files.iter().map(|(name, _)| name);
+    names.try_for_each(|name| fs::rename(staging.path().join(name), folder.join(name)))
+}
+
+fn verify(names: &[String], as_json: bool, terminal: Terminal) -> Result<Status, Failure> {
+    let lessons: Vec<Lesson> = match names {
+        [] => lesson::built_in()?,
+        _ => Result::from_iter(names.iter().map(|name| lesson::find(name)))?,
+    };
+    let player = Player {
+        sweeping: Sweeping::Fixes,
+        ..Player::default()
+    };
+    let mut results = Vec::new();
+    for lesson in lessons {
+        let played = player.play(lesson)?;
+        let problems = lesson::problems(&played)?;
+        if !as_json {
+            console::print(&terminal.verified(&played, &problems))?;
+        }
+        results.push((played, problems));
+    }
+    if as_json {
+        console::print_json(&verified(&results))?;
+    }
+    let is_sound = results.iter().all(|(_, problems)| problems.is_empty());
+    Ok(if is_sound {
+        Status::Clean
+    } else {
+        Status::Faulty
+    })
+}

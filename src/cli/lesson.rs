@@ -1,0 +1,128 @@
+//! `playground lesson`: lists the lessons, or plays one.
+
+use std::ffi::OsStr;
+
+use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
+
+use super::authoring::Authoring;
+use super::flags::{DeviceFlags, SimulatorFlags};
+use super::status::{Failure, Status};
+use super::{console, watch};
+use crate::device::Choice;
+use crate::lesson::{self, Choices, Folder, Lesson, Played, Player, Sweeping};
+use crate::report::Terminal;
+use crate::report::json::lesson::{LessonJson, lessons};
+use crate::scenario::Simulator;
+
+#[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
+pub struct Args {
+    #[command(subcommand)]
+    authoring: Option<Authoring>,
+    /// A lesson's name, or a folder that holds one; without it, the lessons are listed
+    #[arg(value_parser = LessonName, hide_possible_values = true)]
+    name: Option<String>,
+    /// Print one JSON document
+    #[arg(long)]
+    json: bool,
+    /// Repeat each variant over profiles, sub-group sizes and schedules
+    #[arg(long, requires = "name")]
+    sweep: bool,
+    #[command(flatten)]
+    device: DeviceFlags,
+    #[command(flatten)]
+    simulator: SimulatorFlags,
+}
+
+impl Args {
+    fn player(&self) -> Result<Player, Failure> {
+        let flags = &self.simulator;
+        let Simulator { profile, options } = flags.simulator()?;
+        Ok(Player {
+            choices: Choices {
+                profile: flags.profile.is_some().then_some(profile),
+                sub_group_size: flags.sub_group_size,
+                schedule: flags.schedule,
+            },
+            options,
+            devices: self.device.open(Choice::Auto)?,
+            sweeping: match self.sweep {
+                true => Sweeping::All,
+                false => Sweeping::None,
+            },
+        })
+    }
+}
+
+/// Takes any text, since a folder will do, and offers the built-in names to shell completions.
+#[derive(Clone)]
+pub(super) struct LessonName;
+
+impl TypedValueParser for LessonName {
+    type Value = String;
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        argument: Option<&clap::Arg>,
+        value: &OsStr,
+    ) -> Result<String, clap::Error> {
+        StringValueParser::new().parse_ref(command, argument, value)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        Some(Box::new(
+            Folder::built_in_names().into_iter().map(PossibleValue::new),
+        ))
+    }
+}
+
+pub fn run(args: &Args) -> Result<Status, Failure> {
+    let terminal = Terminal::of(&std::io::stdout());
+    match (&args.authoring, &args.name) {
+        (Some(authoring), _) => authoring.run(terminal),
+        (None, Some(name)) => play(args, lesson::find(name)?, terminal),
+        (None, None) => list(args.json, terminal),
+    }
+}
+
+fn list(as_json: bool, terminal: Terminal) -> Result<Status, Failure> {
+    let all = lesson::built_in()?;
+    match as_json {
+        true => console::print_json(&lessons(&all))?,
+        false => console::print(&terminal.lessons(&all))?,
+    }
+    Ok(Status::Clean)
+}
+
+fn play(args: &Args, lesson: Lesson, terminal: Terminal) -> Result<Status, Failure> {
+    let player = args.player()?;
+    let show = |played: &Played| match args.json {
+        true => Ok(()),
+        false => console::print(&terminal.lesson_part(played)),
+    };
+    let played = watch::watched(&player.options.control, || {
+        player.play_in_turn(lesson, show)
+    })?;
+    if args.json {
+        console::print_json(&LessonJson::from(&played))?;
+    } else if !watch::interrupted() {
+        let next = lesson::after(&played.lesson)?;
+        console::print(&terminal.lesson_closing(&played, next.as_ref()))?;
+    }
+    Ok(status(&played))
+}
+
+/// A lesson's bugs are meant to fail, so only a surprise counts against it.
+fn status(played: &Played) -> Status {
+    let runs = played.variants.iter().map(|variant| &variant.simulator);
+    if watch::interrupted() {
+        Status::INTERRUPTED
+    } else if Status::of(runs.flat_map(|run| &run.findings)) == Status::Unchecked {
+        Status::Unchecked
+    } else if played.surprises().next().is_some() {
+        Status::Faulty
+    } else {
+        Status::Clean
+    }
+}

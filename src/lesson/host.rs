@@ -1,0 +1,175 @@
+//! A plan as a short host program: OpenCL's calls, with only the arguments that matter.
+
+use crate::scenario::{
+    Access, Action, Allocation, Argument, Array, Call, Command, Launch, Plan, Scenario, Transfer,
+};
+
+const VALUES_SHOWN: usize = 6;
+/// Of a longer run of launches of one kernel, only the first two and the last are shown.
+const LAUNCHES_SHOWN: usize = 4;
+
+/// One call a line. `plan` is `scenario` worked out.
+pub(super) fn calls(scenario: &Scenario, plan: &Plan) -> Vec<String> {
+    let host = Host {
+        plan,
+        // Otherwise each parameter takes what has its name, and a list would only repeat them.
+        shows_arguments: scenario
+            .steps
+            .iter()
+            .any(|step| matches!(&step.action, Action::Launch(launch) if !launch.args.is_empty())),
+    };
+    let mut lines = host.setup();
+    let same_kernel = |a: &Command, b: &Command| match (&a.call, &b.call) {
+        (Call::Launch(a), Call::Launch(b)) => a.kernel == b.kernel,
+        _ => false,
+    };
+    for run in plan.commands.chunk_by(same_kernel) {
+        match run {
+            [first, second, middle @ .., last] if run.len() > LAUNCHES_SHOWN => {
+                lines.extend([first, second].into_iter().flat_map(|it| host.command(it)));
+                lines.push(format!("// {} more launches", middle.len()));
+                lines.extend(host.command(last));
+            }
+            _ => lines.extend(run.iter().flat_map(|command| host.command(command))),
+        }
+    }
+    lines
+}
+
+struct Host<'a> {
+    plan: &'a Plan,
+    shows_arguments: bool,
+}
+
+impl Host<'_> {
+    fn setup(&self) -> Vec<String> {
+        let plan = self.plan;
+        let mut lines = Vec::new();
+        if !plan.sizes.is_empty() {
+            let sizes = plan.sizes.iter();
+            lines.push(commas(sizes.map(|(name, size)| format!("{name} = {size}"))));
+        }
+        lines.push(format!("clBuildProgram(\"{}\")", plan.program.options));
+        for queue in plan.queues.iter().filter(|_| self.shows_queues()) {
+            let order = if queue.out_of_order { "out of" } else { "in" };
+            let name = &queue.name;
+            lines.push(format!("{name} = clCreateCommandQueue({order} order)"));
+        }
+        for array in &plan.arrays {
+            lines.push(format!("{} = malloc({})", array.name, contents(array)));
+        }
+        for buffer in &plan.buffers {
+            let flag = match buffer.access {
+                Access::ReadWrite => "",
+                Access::ReadOnly => "CL_MEM_READ_ONLY, ",
+                Access::WriteOnly => "CL_MEM_WRITE_ONLY, ",
+            };
+            let (name, contents) = (&buffer.name, contents(buffer));
+            lines.push(format!("{name} = clCreateBuffer({flag}{contents})"));
+        }
+        lines
+    }
+
+    fn shows_queues(&self) -> bool {
+        let queues = &self.plan.queues;
+        queues.len() > 1 || queues.iter().any(|queue| queue.out_of_order)
+    }
+
+    fn command(&self, command: &Command) -> Vec<String> {
+        let array = |index: usize| self.plan.arrays[index].name.clone();
+        let events = || command.after.iter().map(|&event| &self.plan.events[event]);
+        let mut lines = Vec::new();
+        let (function, mut arguments) = match &command.call {
+            Call::Launch(launch) => {
+                lines.extend(self.set_arguments(launch));
+                ("clEnqueueNDRangeKernel", range(launch))
+            }
+            Call::Upload(transfer) => ("clEnqueueWriteBuffer", self.transfer(transfer, "from")),
+            Call::Read(transfer) => ("clEnqueueReadBuffer", self.transfer(transfer, "to")),
+            Call::Map { transfer, write } => {
+                let mut arguments = self.transfer(transfer, "as");
+                arguments.extend(write.then(|| "CL_MAP_WRITE".to_owned()));
+                ("clEnqueueMapBuffer", arguments)
+            }
+            Call::Unmap { array: index } => ("clEnqueueUnmapMemObject", vec![array(*index)]),
+            Call::Barrier => ("clEnqueueBarrierWithWaitList", Vec::new()),
+            Call::Flush => ("clFlush", Vec::new()),
+            Call::Finish => ("clFinish", Vec::new()),
+            Call::Wait => return vec![format!("clWaitForEvents({})", commas(events()))],
+            Call::Use { array: index } => return vec![format!("print({})", array(*index))],
+            Call::Set {
+                array: index,
+                contents,
+            } => return vec![format!("{}[] = {}", array(*index), values(contents))],
+        };
+        if self.shows_queues() {
+            arguments.insert(0, self.plan.queues[command.queue].name.clone());
+        }
+        arguments.extend(events().map(|event| format!("after {event}")));
+        let event = command.event.map(|event| &self.plan.events[event]);
+        let result = event.map_or_else(String::new, |event| format!("{event} = "));
+        lines.push(format!("{result}{function}({})", commas(arguments)));
+        lines
+    }
+
+    fn transfer(&self, transfer: &Transfer, direction: &str) -> Vec<String> {
+        let blocking = if transfer.blocking { "" } else { "non-" };
+        vec![
+            self.plan.buffers[transfer.buffer].name.clone(),
+            format!("{direction} {}", self.plan.arrays[transfer.array].name),
+            format!("{blocking}blocking"),
+        ]
+    }
+
+    fn set_arguments(&self, launch: &Launch) -> Option<String> {
+        let arguments = launch.arguments.iter().map(|argument| match argument {
+            Argument::Value(value) if value.len() == 1 => value.get(0).to_string(),
+            Argument::Value(value) => values(value),
+            Argument::Buffer(buffer) => self.plan.buffers[*buffer].name.clone(),
+            Argument::Local(bytes) => format!("{bytes} local bytes"),
+            Argument::Null => "NULL".to_owned(),
+        });
+        (self.shows_arguments && !launch.arguments.is_empty())
+            .then(|| format!("clSetKernelArg({}: {})", launch.kernel, commas(arguments)))
+    }
+}
+
+fn range(launch: &Launch) -> Vec<String> {
+    let joined = |numbers: &[u64], separator| {
+        Vec::from_iter(numbers.iter().map(u64::to_string)).join(separator)
+    };
+    let local = launch.local.as_ref().map(|local| joined(local, "x"));
+    let mut arguments = vec![
+        launch.kernel.clone(),
+        format!("global {}", joined(&launch.global, "x")),
+        format!("local {}", local.as_deref().unwrap_or("NULL")),
+    ];
+    let offset = launch.offset.as_ref();
+    arguments.extend(offset.map(|offset| format!("offset ({})", joined(offset, ","))));
+    arguments
+}
+
+fn contents(allocation: &Allocation) -> String {
+    let array = &allocation.initial;
+    let scalars = &array.layout.scalars;
+    let width = Some(scalars.len()).filter(|&width| width > 1);
+    let width = width.map_or_else(String::new, |width| width.to_string());
+    let shape = format!("{}{width}[{}]", scalars[0].1.name(), array.elements());
+    match allocation.initialized {
+        true => format!("{shape}, {}", values(array)),
+        false => format!("{shape}, no contents"),
+    }
+}
+
+fn values(array: &Array) -> String {
+    if array.bytes.iter().all(|&byte| byte == 0) {
+        return "zeros".to_owned();
+    }
+    let shown = commas(array.numbers().take(VALUES_SHOWN));
+    let more = (array.len() > VALUES_SHOWN).then_some(", ...");
+    format!("{{{shown}{}}}", more.unwrap_or_default())
+}
+
+fn commas(items: impl IntoIterator<Item = impl ToString>) -> String {
+    Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(", ")
+}

@@ -1,0 +1,125 @@
+//! Plays each variant of a lesson on the simulator, and on a real device.
+
+use super::{Conditions, Lesson, Played, PlayedVariant, Role, Variant, diff, host, surprise};
+use crate::device::Devices;
+use crate::runtime::Profile;
+use crate::scenario::{Backend, Error, Plan, Simulator};
+use crate::sim::{self, Schedule};
+
+/// The default plays a lesson as it is written, on the simulator alone.
+#[derive(Clone, Debug, Default)]
+pub struct Player {
+    pub choices: Choices,
+    /// For every run. The schedule and the sub-group size here are not used.
+    pub options: sim::Options,
+    pub devices: Option<Devices>,
+    pub sweeping: Sweeping,
+}
+
+/// What the user put in the place of each variant's own [`Conditions`].
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Choices {
+    pub profile: Option<Profile>,
+    pub sub_group_size: Option<u32>,
+    pub schedule: Option<Schedule>,
+}
+
+/// Which variants are repeated over profiles, sub-group sizes and schedules.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Sweeping {
+    #[default]
+    None,
+    Fixes,
+    All,
+}
+
+impl Player {
+    pub fn play(&self, lesson: Lesson) -> Result<Played, Error> {
+        self.play_in_turn(lesson, |_| Ok(()))
+    }
+
+    /// Calls `show` once the lesson's files have proved readable, and again after each variant.
+    /// An interrupted variant is the last.
+    pub fn play_in_turn<E: From<Error>>(
+        &self,
+        lesson: Lesson,
+        mut show: impl FnMut(&Played) -> Result<(), E>,
+    ) -> Result<Played, E> {
+        let prepare = |variant: &Variant| self.prepare(&lesson, variant);
+        let prepared: Vec<_> = Result::from_iter(lesson.variants.iter().map(prepare))?;
+        let mut played = Played {
+            lesson,
+            variants: Vec::new(),
+            customised: self.choices != Choices::default(),
+        };
+        show(&played)?;
+        for (plan, simulator) in prepared {
+            let next = self.play_next(&played, plan, &simulator);
+            played.variants.push(next);
+            show(&played)?;
+            if simulator.is_interrupted() {
+                break;
+            }
+        }
+        Ok(played)
+    }
+
+    /// The simulator that a variant with these conditions is played on.
+    pub fn simulator(&self, conditions: &Conditions) -> Result<Simulator, Error> {
+        let (profile, own_size) = match (&self.choices.profile, &conditions.profile) {
+            (Some(chosen), _) => (chosen.clone(), None),
+            (None, Some(name)) => (Profile::named(name)?, conditions.sub_group_size),
+            (None, None) => (Profile::default(), conditions.sub_group_size),
+        };
+        let size = self.choices.sub_group_size.or(own_size);
+        let size = size.unwrap_or(profile.sub_group_size);
+        let schedule = self.choices.schedule.or(conditions.schedule);
+        Ok(Simulator {
+            profile: profile.with_sub_group_size(size)?,
+            options: sim::Options {
+                schedule: schedule.unwrap_or_default(),
+                cost: self.options.cost || conditions.cost,
+                ..self.options.clone()
+            },
+        })
+    }
+
+    fn prepare(&self, lesson: &Lesson, variant: &Variant) -> Result<(Plan, Simulator), Error> {
+        let place = format!("{}: variant `{}`", lesson.folder.argument(), variant.name);
+        let plan = variant.scenario.plan(&lesson.folder);
+        let prepared = plan.and_then(|plan| Ok((plan, self.simulator(&variant.conditions)?)));
+        prepared.map_err(|error| Error::Invalid(format!("{place}: {error}")))
+    }
+
+    fn play_next(&self, so_far: &Played, plan: Plan, simulator: &Simulator) -> PlayedVariant {
+        let variant = so_far.lesson.variants[so_far.variants.len()].clone();
+        let host = host::calls(&variant.scenario, &plan);
+        let mut changes = Vec::new();
+        if let Some(base) = variant.base.map(|base| &so_far.variants[base]) {
+            changes.extend(diff::of_program(&base.plan.program, &plan.program));
+            changes.extend(diff::of_host(&base.host, &host));
+        }
+        let run = simulator.play(&plan);
+        let devices = self.devices.as_ref().filter(|_| !run.partial);
+        let is_swept = match self.sweeping {
+            Sweeping::None => false,
+            Sweeping::Fixes => variant.role == Role::Fixed,
+            Sweeping::All => true,
+        };
+        let mut played = PlayedVariant {
+            device: devices.map(|devices| devices.after(&run).play(&plan)),
+            sweep: (is_swept && !run.partial).then(|| simulator.sweep(&plan)),
+            lacks: simulator.lacks(&plan),
+            simulator: run,
+            surprises: Vec::new(),
+            variant,
+            plan,
+            host,
+            changes,
+        };
+        if !simulator.is_interrupted() {
+            played.surprises = surprise::find(&played, so_far.customised);
+        }
+        played
+    }
+}

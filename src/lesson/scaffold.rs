@@ -1,0 +1,21 @@
+//! The files that a new lesson starts with.
+
+use include_dir::{Dir, include_dir};
+
+use super::Folder;
+use crate::scenario::{Error, Files};
+
+static TEMPLATE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/lesson/template");
+
+/// Each name with its contents: those of `original`, or else of a small lesson with comments.
+pub fn scaffold(original: Option<&Folder>) -> Result<Vec<(String, Vec<u8>)>, Error> {
+    let Some(folder) = original else {
+        let files = TEMPLATE.files();
+        let named = files.map(|file| (file.path().display().to_string(), file.contents().into()));
+        return Ok(named.collect());
+    };
+    let unreadable = |error| Error::Invalid(format!("cannot copy {}: {error}", folder.argument()));
+    let names = folder.list().map_err(unreadable)?.into_iter();
+    let files = names.map(|name| folder.bytes(&name).map(|bytes| (name, bytes)));
+    files.collect::<Result<_, _>>().map_err(unreadable)
+}

@@ -1,0 +1,98 @@
+//! Holds a variant's runs against what its lesson declares.
+
+use super::{PlayedVariant, Role};
+use crate::finding::{Code, Finding, Severity};
+use crate::scenario::{Setting, Verdict};
+
+/// A run that differs from what the lesson declares.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Surprise {
+    Codes {
+        declared: Vec<Code>,
+        drawn: Vec<Code>,
+    },
+    Verdict {
+        declared: Verdict,
+        got: Verdict,
+    },
+    /// A fix draws an error or a warning in these settings of the sweep.
+    FixFailsIn {
+        settings: Vec<Setting>,
+        codes: Vec<Code>,
+    },
+    FixWrongOnDevice {
+        device: String,
+    },
+}
+
+/// A bug declares what it does in its own setting only, so in a `customised` one it may do
+/// anything. A fix must hold wherever the features that it requires are offered.
+pub(super) fn find(played: &PlayedVariant, customised: bool) -> Vec<Surprise> {
+    let is_fix = played.variant.role == Role::Fixed;
+    let mut surprises = Vec::new();
+    if !customised {
+        surprises.extend(codes(played, &played.simulator.findings));
+    } else if is_fix {
+        surprises.extend(codes(played, faults(&played.simulator.findings)));
+    }
+    if !customised || is_fix {
+        surprises.extend(verdict(played));
+    }
+    if customised && played.lacks.is_some() {
+        surprises.clear();
+    }
+    if is_fix {
+        surprises.extend(in_sweep(played));
+        surprises.extend(on_device(played));
+    }
+    surprises
+}
+
+fn faults(findings: &[Finding]) -> impl Iterator<Item = &Finding> {
+    let findings = findings.iter();
+    findings.filter(|finding| finding.code().severity() > Severity::Note)
+}
+
+fn distinct(codes: impl IntoIterator<Item = Code>) -> Vec<Code> {
+    let mut codes = Vec::from_iter(codes);
+    codes.sort();
+    codes.dedup();
+    codes
+}
+
+fn codes<'a>(
+    played: &PlayedVariant,
+    findings: impl IntoIterator<Item = &'a Finding>,
+) -> Option<Surprise> {
+    // The verdict already says whether the result is wrong, and `--cost` may add notes to any run.
+    let counts = |code: &Code| {
+        let is_extra = code.severity() == Severity::Note && !played.variant.conditions.cost;
+        *code != Code::WrongResult && !is_extra
+    };
+    let declared = distinct(played.variant.codes.iter().copied().filter(counts));
+    let drawn = distinct(findings.into_iter().map(Finding::code).filter(counts));
+    (declared != drawn).then_some(Surprise::Codes { declared, drawn })
+}
+
+fn verdict(played: &PlayedVariant) -> Option<Surprise> {
+    let (declared, got) = (played.variant.verdict, played.simulator.verdict);
+    (declared != got).then_some(Surprise::Verdict { declared, got })
+}
+
+fn in_sweep(played: &PlayedVariant) -> Option<Surprise> {
+    let rows = played.sweep.as_ref()?.rows.iter();
+    let failing = rows.filter(|row| row.lacks.is_none() && faults(&row.findings).next().is_some());
+    let settings = Vec::from_iter(failing.clone().map(|row| row.setting.clone()));
+    let findings = failing.flat_map(|row| faults(&row.findings));
+    let codes = distinct(findings.map(Finding::code));
+    (!settings.is_empty()).then_some(Surprise::FixFailsIn { settings, codes })
+}
+
+fn on_device(played: &PlayedVariant) -> Option<Surprise> {
+    let run = played.device.as_ref()?;
+    let mut tally = run.tally.iter();
+    let wrong = tally.any(|entry| entry.verdict == Verdict::Wrong) || !run.damage.is_empty();
+    wrong.then(|| Surprise::FixWrongOnDevice {
+        device: run.name.clone(),
+    })
+}

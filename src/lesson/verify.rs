@@ -1,0 +1,117 @@
+//! Proves that a lesson does what it says. docs/lesson-format.md lists the rules.
+
+use std::collections::BTreeSet;
+use std::io;
+use std::path::Path;
+use std::sync::Mutex;
+
+use super::{Folder, LESSON_FILE, Played, PlayedVariant, Role, Surprise};
+use crate::scenario::{Error, Files, Verdict};
+
+/// A teacher's folder may also hold notes, slides and pages.
+const LESSON_EXTENSIONS: [&str; 5] = ["cl", "h", "toml", "csv", "npy"];
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Problem {
+    Variant { name: String, flaw: Flaw },
+    NoWrongFix,
+    UnusedFile(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Flaw {
+    Surprise(Surprise),
+    /// A bug or a wrong fix that declares neither a finding nor a wrong output.
+    NeverFails,
+    /// A fix that declares a finding or a wrong output.
+    FixDeclaresFailure,
+    NoTemptation,
+    NothingExpected,
+    SameAsBase(String),
+}
+
+/// `played` must have had its fixes swept.
+pub fn problems(played: &Played) -> Result<Vec<Problem>, Error> {
+    let mut problems = Vec::new();
+    for variant in &played.variants {
+        let flaws = flaws(variant, &played.variants).into_iter();
+        problems.extend(flaws.map(|flaw| Problem::Variant {
+            name: variant.variant.name.clone(),
+            flaw,
+        }));
+    }
+    if played.lesson.variants_with(Role::WrongFix).next().is_none() {
+        problems.push(Problem::NoWrongFix);
+    }
+    problems.extend(unused_files(played)?.into_iter().map(Problem::UnusedFile));
+    Ok(problems)
+}
+
+fn flaws(played: &PlayedVariant, all: &[PlayedVariant]) -> Vec<Flaw> {
+    let variant = &played.variant;
+    let is_fix = variant.role == Role::Fixed;
+    let fails = !variant.codes.is_empty() || variant.verdict != Verdict::Clean;
+    let expects = played.plan.allocations().any(|it| it.expected.is_some());
+    let untempting = variant.role == Role::WrongFix && variant.tempts.is_none();
+    let twin = variant.base.map(|base| &all[base]).filter(|base| {
+        played.changes.is_empty()
+            && base.plan.buffers == played.plan.buffers
+            && base.plan.arrays == played.plan.arrays
+            && base.plan.commands == played.plan.commands
+            && base.variant.conditions == variant.conditions
+    });
+    let declared = [
+        (!is_fix && !fails).then_some(Flaw::NeverFails),
+        (is_fix && fails).then_some(Flaw::FixDeclaresFailure),
+        (is_fix && !expects).then_some(Flaw::NothingExpected),
+        untempting.then_some(Flaw::NoTemptation),
+        twin.map(|base| Flaw::SameAsBase(base.variant.name.clone())),
+    ];
+    let surprises = played.surprises.iter().cloned().map(Flaw::Surprise);
+    surprises.chain(declared.into_iter().flatten()).collect()
+}
+
+fn unused_files(played: &Played) -> Result<Vec<String>, Error> {
+    let lesson = &played.lesson;
+    let folder = Watched {
+        folder: &lesson.folder,
+        read: Mutex::default(),
+    };
+    folder.note(LESSON_FILE);
+    folder.note("exercise.toml");
+    for variant in &lesson.variants {
+        folder.note(&variant.scenario_file);
+        variant.scenario.plan(&folder)?;
+    }
+    let read = folder.read.into_inner().unwrap_or_default();
+    let listed = lesson.folder.list();
+    let mut files = listed.map_err(|error| format!("cannot list its files: {error}"))?;
+    files.retain(|file| !read.contains(file) && must_be_used(&lesson.folder, file));
+    Ok(files)
+}
+
+fn must_be_used(folder: &Folder, file: &str) -> bool {
+    let extension = Path::new(file).extension().unwrap_or_default();
+    matches!(folder, Folder::BuiltIn(_)) || LESSON_EXTENSIONS.iter().any(|it| extension == *it)
+}
+
+/// Remembers which files were asked for.
+struct Watched<'a> {
+    folder: &'a Folder,
+    read: Mutex<BTreeSet<String>>,
+}
+
+impl Watched<'_> {
+    fn note(&self, path: &str) {
+        if let Ok(mut read) = self.read.lock() {
+            read.insert(path.trim_start_matches("./").to_owned());
+        }
+    }
+}
+
+impl Files for Watched<'_> {
+    fn bytes(&self, path: &str) -> io::Result<Vec<u8>> {
+        self.note(path);
+        self.folder.bytes(path)
+    }
+}

@@ -1,0 +1,95 @@
+//! The list of lessons, a played lesson, and what `lesson verify` found.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::{DeviceJson, ReportJson, SCHEMA};
+use crate::finding::Code;
+use crate::lesson::{Lesson, Played, PlayedVariant, Problem, Role};
+use crate::report::wording::lesson::{problem, surprise};
+use crate::scenario::Verdict;
+
+pub fn lessons(lessons: &[Lesson]) -> Value {
+    let entry = |lesson: &Lesson| {
+        let Lesson { name, title, .. } = lesson;
+        json!({"name": name, "title": title, "teaches": lesson.teaches, "code": lesson.code()})
+    };
+    json!({"schema": SCHEMA, "lessons": Vec::from_iter(lessons.iter().map(entry))})
+}
+
+pub fn verified(lessons: &[(Played, Vec<Problem>)]) -> Value {
+    let entry = |(played, problems): &(Played, Vec<Problem>)| {
+        let problems = Vec::from_iter(problems.iter().map(problem));
+        json!({"name": played.lesson.name, "problems": problems})
+    };
+    json!({"schema": SCHEMA, "lessons": Vec::from_iter(lessons.iter().map(entry))})
+}
+
+#[derive(Serialize)]
+pub struct LessonJson<'a> {
+    schema: u32,
+    lesson: &'a str,
+    title: &'a str,
+    story: &'a str,
+    takeaway: Option<&'a str>,
+    variants: Vec<VariantJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct VariantJson<'a> {
+    name: &'a str,
+    role: Role,
+    title: &'a str,
+    why: &'a str,
+    /// The kernel's text.
+    source: &'a str,
+    declared: Declared<'a>,
+    simulator: ReportJson<'a>,
+    /// `null` with `--device none`.
+    device: Option<DeviceJson<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    luck: Option<&'a str>,
+    surprises: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Declared<'a> {
+    codes: &'a [Code],
+    verdict: Verdict,
+}
+
+impl<'a> From<&'a Played> for LessonJson<'a> {
+    fn from(played: &'a Played) -> Self {
+        let lesson = &played.lesson;
+        LessonJson {
+            schema: SCHEMA,
+            lesson: &lesson.name,
+            title: &lesson.title,
+            story: lesson.story.trim(),
+            takeaway: lesson.takeaway.as_deref().map(str::trim),
+            variants: played.variants.iter().map(VariantJson::from).collect(),
+        }
+    }
+}
+
+impl<'a> From<&'a PlayedVariant> for VariantJson<'a> {
+    fn from(played: &'a PlayedVariant) -> Self {
+        let variant = &played.variant;
+        let luck = variant.luck.as_deref().map(str::trim);
+        VariantJson {
+            name: &variant.name,
+            role: variant.role,
+            title: &variant.title,
+            why: variant.why.trim(),
+            source: &played.plan.program.text,
+            declared: Declared {
+                codes: &variant.codes,
+                verdict: variant.verdict,
+            },
+            simulator: ReportJson::from(&played.simulator).with_sweep(played.sweep.as_ref()),
+            device: played.device.as_ref().map(DeviceJson::from),
+            luck: luck.filter(|_| played.device_was_lucky()),
+            surprises: played.surprises.iter().map(surprise).collect(),
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! How a lesson's variants came out, and what is amiss with a lesson.
+
+use super::phrase::{counted, joined};
+use crate::finding::{Code, Finding};
+use crate::lesson::{Flaw, PlayedVariant, Problem, Surprise};
+use crate::runtime::Profile;
+use crate::scenario::{DeviceRun, DeviceStatus, Setting, Verdict};
+use crate::sim::Schedule;
+
+/// `clean`, `wrong: data-race`
+pub fn simulator_outcome(played: &PlayedVariant) -> String {
+    let run = &played.simulator;
+    let mut codes = Vec::from_iter(run.findings.iter().map(Finding::code));
+    codes.retain(|&code| code != Code::WrongResult);
+    codes.sort();
+    codes.dedup();
+    match codes.is_empty() {
+        true => run.verdict.to_string(),
+        false => format!("{}: {}", run.verdict, joined(codes, ", ")),
+    }
+}
+
+/// `right`, `wrong 16/20`, `refused`
+pub fn device_outcome(run: &DeviceRun) -> String {
+    let runs = |keep: &dyn Fn(Verdict) -> bool| -> u32 {
+        let entries = run.tally.iter().filter(|entry| keep(entry.verdict));
+        entries.map(|entry| entry.runs).sum()
+    };
+    let (wrong, all) = (runs(&|verdict| verdict == Verdict::Wrong), runs(&|_| true));
+    let word = match (run.status, run.verdict) {
+        (DeviceStatus::Refused, _) => "refused",
+        (DeviceStatus::Crashed, _) => "crashed",
+        (DeviceStatus::TimedOut, _) => "timed out",
+        (DeviceStatus::Skipped, _) => "skipped",
+        _ if wrong > 0 && wrong < all => return format!("wrong {wrong}/{all}"),
+        (_, Some(Verdict::Clean)) => "right",
+        (_, Some(verdict @ (Verdict::Wrong | Verdict::RightByLuck))) => verdict.name(),
+        _ => "ran",
+    };
+    word.to_owned()
+}
+
+/// `profile nvidia, schedule serial`; `None` for the default setting.
+pub fn unusual_setting(setting: &Setting) -> Option<String> {
+    let (name, size) = (&setting.profile, setting.sub_group_size);
+    let usual_size = Profile::named(name).is_ok_and(|profile| profile.sub_group_size == size);
+    let parts = [
+        (*name != Profile::default().name).then(|| format!("profile {name}")),
+        (!usual_size).then(|| format!("sub-groups of {size}")),
+        (setting.schedule != Schedule::default()).then(|| format!("schedule {}", setting.schedule)),
+    ];
+    Some(joined(parts.into_iter().flatten(), ", ")).filter(|text| !text.is_empty())
+}
+
+/// A clause that follows the variant's name.
+pub fn surprise(surprise: &Surprise) -> String {
+    let codes = |codes: &[Code]| match codes {
+        [] => "no finding".to_owned(),
+        codes => joined(codes, ", "),
+    };
+    match surprise {
+        Surprise::Codes { declared, drawn } => {
+            format!("declares {}, but draws {}", codes(declared), codes(drawn))
+        }
+        Surprise::Verdict { declared, got } => {
+            format!("declares the verdict {declared}, but gets {got}")
+        }
+        Surprise::FixFailsIn {
+            settings,
+            codes: drawn,
+        } => format!(
+            "is a fix, but draws {} in {} of the sweep, first with {}",
+            codes(drawn),
+            counted(settings.len() as u64, "setting"),
+            settings.first().map(flags).unwrap_or_default()
+        ),
+        Surprise::FixWrongOnDevice { device } => format!("is a fix, but is wrong on {device}"),
+    }
+}
+
+fn flags(setting: &Setting) -> String {
+    format!(
+        "--profile {} --sub-group-size {} --schedule {}",
+        setting.profile, setting.sub_group_size, setting.schedule
+    )
+}
+
+pub fn problem(problem: &Problem) -> String {
+    match problem {
+        Problem::Variant { name, flaw: it } => format!("`{name}` {}", flaw(it)),
+        Problem::NoWrongFix => "no variant has `role = \"wrong-fix\"`: add one".to_owned(),
+        Problem::UnusedFile(file) => {
+            format!("nothing uses {file}: name it in a variant, or remove it")
+        }
+    }
+}
+
+fn flaw(flaw: &Flaw) -> String {
+    let clause = match flaw {
+        Flaw::Surprise(it) => return surprise(it),
+        Flaw::SameAsBase(base) => return format!("changes nothing: it is the same as `{base}`"),
+        Flaw::NeverFails => "is no fix, but declares no failure: give it `codes` or a `verdict`",
+        Flaw::FixDeclaresFailure => "is a fix, so it must have neither `codes` nor a `verdict`",
+        Flaw::NoTemptation => "does not say why someone would try it: add `tempts`",
+        Flaw::NothingExpected => "has no output to be held to: add `[expect]` to the scenario",
+    };
+    clause.to_owned()
+}
