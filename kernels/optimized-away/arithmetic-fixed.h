@@ -1,0 +1,2 @@
+#define ADD(x, y) ((x) + (y))
+#define MUL(x, y) ((x) * (y))

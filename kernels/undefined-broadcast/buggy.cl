@@ -1,0 +1,16 @@
+// c = a * b, M by K times K by N. A group is T cells along a row of c.
+kernel void matmul(global const int *a, global const int *b,
+                   global int *c, int M, int K, int N)
+{
+    int col = get_global_id(0), row = get_global_id(1);
+    int lane = get_local_id(0);
+    int sum = 0;
+    for (int k = 0; k < K; k += T) {
+        int mine = a[row * K + k + lane];
+        for (int turn = 0; turn < T; turn++) {
+            int shared = sub_group_broadcast(mine, turn);
+            sum += shared * b[(k + turn) * N + col];
+        }
+    }
+    c[row * N + col] = sum;
+}
