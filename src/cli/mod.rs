@@ -5,6 +5,8 @@
 mod authoring;
 mod completions;
 pub mod console;
+#[cfg(target_os = "linux")]
+mod exec;
 mod explain;
 pub mod files;
 pub mod flags;
@@ -35,6 +37,9 @@ struct Cli {
 enum Command {
     /// List the lessons, or play one: a bug, its wrong fixes and its fixes
     Lesson(lesson::Args),
+    /// Check any OpenCL program, unchanged, with the simulator as its only platform
+    #[cfg(target_os = "linux")]
+    Exec(exec::Args),
     /// Say what a finding's code means, with an example and its fix
     Explain(explain::Args),
     /// Print a completion script for a shell
@@ -47,6 +52,8 @@ impl Command {
     fn run(self) -> Result<Status, Failure> {
         match self {
             Command::Lesson(args) => lesson::run(&args),
+            #[cfg(target_os = "linux")]
+            Command::Exec(args) => exec::run(&args),
             Command::Explain(args) => explain::run(&args),
             Command::Completions(args) => completions::run(&args),
             Command::DeviceWorker => Ok(crate::device::serve().map(|()| Status::Clean)?),

@@ -256,3 +256,25 @@ pub struct CostlyAccess {
     /// The byte offset of each work-item of the costliest request.
     pub worst_offsets: Vec<u64>,
 }
+
+impl CostlyAccess {
+    /// One for each access of the source, however many launches made it.
+    pub fn added_up<'a>(costs: impl IntoIterator<Item = &'a CostlyAccess>) -> Vec<CostlyAccess> {
+        let mut sums: Vec<CostlyAccess> = Vec::new();
+        for access in costs {
+            let same = |sum: &&mut CostlyAccess| {
+                (&sum.location, sum.kind, &sum.region)
+                    == (&access.location, access.kind, &access.region)
+            };
+            match sums.iter_mut().find(same) {
+                Some(sum) => {
+                    sum.requests += access.requests;
+                    sum.cost += access.cost;
+                    sum.ideal += access.ideal;
+                }
+                None => sums.push(access.clone()),
+            }
+        }
+        sums
+    }
+}

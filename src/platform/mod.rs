@@ -1,1 +1,18 @@
-//! The OpenCL platform: a thin C ABI over `runtime`.
+//! The OpenCL platform: a thin C ABI over `runtime`, which `exec` loads into a host program.
+//!
+//! One lock holds all of its state. Every entry point goes through [`state::call`], which takes
+//! the lock, catches panics, turns a refusal into a finding, and calls the program's callbacks
+//! once the lock is free again. Findings leave the process as [`protocol`] messages as they arise.
+//!
+//! `unsafe` is confined to [`abi`], for the caller's pointers, and [`process`], for its memory
+//! and signals.
+
+mod abi;
+mod api;
+mod build_log;
+mod objects;
+mod process;
+pub mod protocol;
+mod service;
+mod state;
+mod unit;

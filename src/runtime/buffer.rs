@@ -2,16 +2,22 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 use super::bytes::{ByteSet, Layout};
 use super::command::Mapping;
 use super::{Host, Refusal, Runtime, require};
-use crate::finding::{BufferLabel, BufferPart, ClError};
+use crate::finding::{BufferLabel, BufferPart, ClError, Detail, Finding, Limit};
 use crate::sim::{MAX_MEMORY_BYTES, Memory};
 
 /// In bytes: the size of `long16`.
 pub const SUB_BUFFER_ALIGNMENT: usize = 128;
+
+/// Of all buffers that are alive at one time.
+pub const MAX_DEVICE_BYTES: u64 = 4 << 30;
+/// No device has this much, so to ask for more is a mistake, such as a negative count.
+const ABSURD_BYTES: u64 = 1 << 40;
 
 /// What kernels and the host may do with a buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,9 +84,10 @@ struct View {
 }
 
 /// The memory that a buffer shares with its sub-buffers.
-#[derive(Default)]
 pub(super) struct Storage {
     pub memory: Memory,
+    /// The bytes of all the runtime's storages.
+    total: Arc<AtomicU64>,
     /// The address of the host's copy.
     pub mirror: Option<usize>,
     /// Uploaded bytes that no command has used.
@@ -91,6 +98,23 @@ pub(super) struct Storage {
     pub promised: Vec<Mapping>,
     /// Maps that have run, and whose unmap has not.
     pub mapped: Vec<Mapping>,
+}
+
+impl Drop for Storage {
+    fn drop(&mut self) {
+        let size = self.memory.bytes().len();
+        self.total.fetch_sub(size as u64, Relaxed);
+    }
+}
+
+impl Contents {
+    fn size(&self) -> usize {
+        match self {
+            Contents::Unwritten(size) => *size,
+            Contents::Bytes(bytes) => bytes.len(),
+            Contents::Copied(span) | Contents::Mirrored(span) => span.len(),
+        }
+    }
 }
 
 impl Buffer {
@@ -170,6 +194,7 @@ impl Buffer {
 #[derive(Default)]
 pub(super) struct Buffers {
     made: u64,
+    bytes: Arc<AtomicU64>,
     alive: BTreeMap<u64, Weak<View>>,
     /// Dead entries are swept out when there are so many entries.
     sweep_at: usize,
@@ -214,6 +239,7 @@ impl<H: Host> Runtime<H> {
         flags: BufferFlags,
         contents: Contents,
     ) -> Result<Buffer, ClError> {
+        self.make_room(contents.size() as u64)?;
         let storage = self.new_storage(contents);
         let storage = storage.map_err(|refusal| self.refuse("clCreateBuffer", refusal))?;
         Ok(self.buffers.add(|number| View {
@@ -226,19 +252,52 @@ impl<H: Host> Runtime<H> {
         }))
     }
 
-    fn new_storage(&mut self, contents: Contents) -> Result<Storage, Refusal> {
-        let (size, mirror) = match &contents {
-            Contents::Unwritten(size) => (*size, None),
-            Contents::Bytes(bytes) => (bytes.len(), None),
-            Contents::Copied(span) => (span.len(), None),
-            Contents::Mirrored(span) => (span.len(), Some(span.start)),
+    fn make_room(&mut self, size: u64) -> Result<(), ClError> {
+        if !(1..ABSURD_BYTES).contains(&size) {
+            let rule = "the size must be from 1 to CL_DEVICE_MAX_MEM_ALLOC_SIZE";
+            let refusal = Refusal::new(ClError::InvalidBufferSize, rule).with("size", size);
+            return Err(self.refuse(
+                "clCreateBuffer",
+                refusal.with("the limit", MAX_MEMORY_BYTES),
+            ));
+        }
+        let total = |buffers: &Buffers| buffers.bytes.load(Relaxed) + size;
+        if total(&self.buffers) > MAX_DEVICE_BYTES {
+            self.catch_up();
+        }
+        let (what, limit, needed, error) = match total(&self.buffers) {
+            _ if size > MAX_MEMORY_BYTES => (
+                "bytes in one buffer",
+                MAX_MEMORY_BYTES,
+                size,
+                ClError::InvalidBufferSize,
+            ),
+            total if total > MAX_DEVICE_BYTES => (
+                "bytes in all buffers",
+                MAX_DEVICE_BYTES,
+                total,
+                ClError::MemObjectAllocationFailure,
+            ),
+            _ => return Ok(()),
         };
-        require(
-            (1..=MAX_MEMORY_BYTES).contains(&(size as u64)),
-            ClError::InvalidBufferSize,
-            "the size must be from 1 to CL_DEVICE_MAX_MEM_ALLOC_SIZE",
-            &[("size", &size), ("the limit", &MAX_MEMORY_BYTES)],
-        )?;
+        let (what, needed) = (what.to_owned(), Some(needed));
+        self.report(Finding::new(
+            Detail::LimitExceeded(Limit {
+                what,
+                limit,
+                needed,
+            }),
+            None,
+        ));
+        Err(error)
+    }
+
+    fn new_storage(&mut self, contents: Contents) -> Result<Storage, Refusal> {
+        let size = contents.size();
+        let mirror = match &contents {
+            Contents::Mirrored(span) => Some(span.start),
+            _ => None,
+        };
         let memory = match contents {
             Contents::Unwritten(size) => Memory::unwritten(size),
             Contents::Bytes(bytes) => Memory::from_bytes(bytes),
@@ -249,10 +308,15 @@ impl<H: Host> Runtime<H> {
                 Memory::from_bytes(self.host.read(span, <[u8]>::to_vec).ok_or_else(gone)?)
             }
         };
+        self.buffers.bytes.fetch_add(size as u64, Relaxed);
         Ok(Storage {
             memory,
+            total: self.buffers.bytes.clone(),
             mirror,
-            ..Storage::default()
+            unread: ByteSet::default(),
+            used: false,
+            promised: Vec::new(),
+            mapped: Vec::new(),
         })
     }
 

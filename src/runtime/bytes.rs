@@ -3,6 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::{Refusal, require};
+use crate::finding::ClError;
+
 /// A box of bytes in a buffer, or in the host's memory. A plain range is one row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Layout {
@@ -27,6 +30,55 @@ impl Layout {
             region: [len, 1, 1],
             pitches: [len; 2],
         }
+    }
+
+    /// A box as the `…Rect` calls describe it, from `base` on. A pitch of zero leaves no gap.
+    pub fn rectangle(
+        base: usize,
+        origin: [usize; 3],
+        region: [usize; 3],
+        pitches: [usize; 2],
+    ) -> Result<Layout, Refusal> {
+        let or_least = |pitch: usize, least: usize| if pitch == 0 { least } else { pitch };
+        let row = or_least(pitches[0], region[0]);
+        let slice = or_least(pitches[1], row.saturating_mul(region[1]));
+        let sides = format!("{region:?}");
+        let check = |holds, rule| {
+            let values = [
+                ("region", &sides as _),
+                ("the row pitch", &row as _),
+                ("the slice pitch", &slice as _),
+            ];
+            require(holds, ClError::InvalidValue, rule, &values)
+        };
+        check(
+            !region.contains(&0),
+            "each side of the region must be at least 1",
+        )?;
+        check(
+            row >= region[0],
+            "a row pitch must be at least region[0]; both count bytes",
+        )?;
+        let holds_rows = slice >= row.saturating_mul(region[1]);
+        check(
+            holds_rows,
+            "a slice pitch must be at least region[1] times the row pitch",
+        )?;
+        let parts = [
+            origin[0],
+            origin[1].saturating_mul(row),
+            origin[2].saturating_mul(slice),
+        ];
+        let layout = Layout {
+            start: parts.into_iter().fold(base, usize::saturating_add),
+            region,
+            pitches: [row, slice],
+        };
+        check(
+            layout.span().end <= isize::MAX as usize,
+            "the region must lie inside the memory",
+        )?;
+        Ok(layout)
     }
 
     /// From the first byte to the last; the end saturates.

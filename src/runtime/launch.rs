@@ -272,6 +272,12 @@ impl<H: Host> Runtime<H> {
         Ok(())
     }
 
+    /// Refuses a launch whose sizes cannot be read, since it has so many dimensions.
+    pub fn refuse_dimensions(&mut self, launch: &Launch, given: u32) -> ClError {
+        let given = given.into();
+        self.refuse_launch(launch, LaunchRule::Dimensions { given })
+    }
+
     fn refuse_launch(&mut self, launch: &Launch, rule: LaunchRule) -> ClError {
         for (_, buffer) in launch.buffers() {
             buffer.storage().unread.remove(&buffer.range());

@@ -26,7 +26,7 @@ mod tests;
 mod transfer;
 mod watch;
 
-pub use buffer::{Buffer, BufferFlags, Contents, HostUse, SUB_BUFFER_ALIGNMENT};
+pub use buffer::{Buffer, BufferFlags, Contents, HostUse, MAX_DEVICE_BYTES, SUB_BUFFER_ALIGNMENT};
 pub use bytes::Layout;
 pub use command::{Command, MapAccess, Transfer};
 pub use host::{Host, LaunchRecord};
@@ -107,7 +107,7 @@ impl<H: Host> Runtime<H> {
         if !std::mem::replace(&mut self.ended, true) {
             self.journal.note(Happening::Ended);
             self.report_unwaited();
-            self.run_leftovers();
+            self.catch_up();
             self.release_held_findings();
         }
     }

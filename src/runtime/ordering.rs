@@ -70,6 +70,10 @@ impl Order {
     pub fn has_rivals(&self) -> bool {
         !self.rivals.is_empty()
     }
+
+    pub fn forget_past_rivals(&mut self) {
+        self.ran.clear();
+    }
 }
 
 struct Ran {

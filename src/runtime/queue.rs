@@ -5,8 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ordering::Order;
-use super::{Command, Host, Runtime};
+use super::{Buffer, Command, Host, Runtime};
 use crate::finding::{ClError, CommandLabel, Finding, Happening, HostAccessRule, QueueLabel};
+
+/// A host that seldom waits must not pile up commands, or the buffers that they keep alive. Past
+/// either of these, all that is pending runs, as it may on any device.
+const MAX_BACKLOG: u64 = 16_384;
+const MAX_BACKLOG_BYTES: usize = 128 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Queue(usize);
@@ -37,6 +42,8 @@ pub(super) struct Queues {
     events: u64,
     /// The commands that have not run.
     pub pending: BTreeMap<Event, Box<Pending>>,
+    /// Of buffers that only those commands still need.
+    backlog_bytes: usize,
     unset_user_events: FxHashSet<Event>,
     failed: FxHashMap<Event, i32>,
     /// Findings of a command that may only follow from its running before an unordered one.
@@ -179,8 +186,22 @@ impl<H: Host> Runtime<H> {
         if blocking {
             self.mark_flushed(queue);
             self.run_up_to(event);
+        } else if event.0.is_multiple_of(MAX_BACKLOG)
+            && self.queues.pending.len() as u64 >= MAX_BACKLOG
+        {
+            self.catch_up();
         }
         Ok(event)
+    }
+
+    /// The host has given up its last handle to a buffer.
+    pub fn buffer_released(&mut self, buffer: &Buffer) {
+        if buffer.is_shared() {
+            self.queues.backlog_bytes += buffer.size();
+            if self.queues.backlog_bytes > MAX_BACKLOG_BYTES {
+                self.catch_up();
+            }
+        }
     }
 
     /// Sends the queue's commands to the device, which runs none of them yet.
@@ -246,10 +267,26 @@ impl<H: Host> Runtime<H> {
         if was_unset && status < 0 {
             self.queues.failed.insert(event, status);
         }
+        if was_unset {
+            self.order_after_the_past(event);
+        }
         was_unset
     }
 
-    pub(super) fn run_leftovers(&mut self) {
+    /// What waits for a user event follows all that the host had waited for when it set it.
+    fn order_after_the_past(&mut self, user_event: Event) {
+        let mut gates = FxHashSet::from_iter([user_event]);
+        for (&event, pending) in self.queues.pending.range_mut(user_event..) {
+            if pending.after.iter().any(|earlier| gates.contains(earlier)) {
+                pending.order.forget_past_rivals();
+                gates.insert(event);
+            }
+        }
+    }
+
+    /// Runs every command that no user event holds back.
+    pub(super) fn catch_up(&mut self) {
+        self.queues.backlog_bytes = 0;
         let leftovers: Vec<Event> = self.queues.pending.keys().copied().collect();
         let mut held_back = self.queues.unset_user_events.clone();
         for event in leftovers {
@@ -267,6 +304,7 @@ impl<H: Host> Runtime<H> {
             self.run(event);
         }
         if self.queues.pending.is_empty() {
+            self.queues.backlog_bytes = 0;
             self.release_held_findings();
         }
     }

@@ -31,6 +31,10 @@ impl Refusal {
         self
     }
 
+    pub fn with_error(self, error: ClError) -> Refusal {
+        Refusal { error, ..self }
+    }
+
     pub fn at(mut self, location: Excerpt) -> Refusal {
         self.location = Some(Box::new(location));
         self

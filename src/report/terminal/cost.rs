@@ -10,7 +10,7 @@ impl Terminal {
     /// A table for global memory and one for local memory, each with its model. The costs of one
     /// access in several launches are added up.
     pub fn costs<'a>(self, costs: impl IntoIterator<Item = &'a CostlyAccess>) -> String {
-        let costs = added_up(costs);
+        let costs = CostlyAccess::added_up(costs);
         let (local, global): (Vec<_>, Vec<_>) = costs
             .iter()
             .partition(|access| access.space == Space::Local);
@@ -45,23 +45,4 @@ impl Terminal {
         let heading = ["line", "access", "requests", unit, "at best", "ratio"];
         Some(self.hanging(&lead, &model) + &self.table(heading, rows))
     }
-}
-
-fn added_up<'a>(costs: impl IntoIterator<Item = &'a CostlyAccess>) -> Vec<CostlyAccess> {
-    let mut sums: Vec<CostlyAccess> = Vec::new();
-    for access in costs {
-        let same = |sum: &&mut CostlyAccess| {
-            (&sum.location, sum.kind, &sum.region)
-                == (&access.location, access.kind, &access.region)
-        };
-        match sums.iter_mut().find(same) {
-            Some(sum) => {
-                sum.requests += access.requests;
-                sum.cost += access.cost;
-                sum.ideal += access.ideal;
-            }
-            None => sums.push(access.clone()),
-        }
-    }
-    sums
 }

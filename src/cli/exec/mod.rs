@@ -1,0 +1,146 @@
+//! `exec`: any OpenCL program, unchanged, with the simulator as its only platform.
+
+mod child;
+mod collector;
+mod library;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use super::flags::SimulatorFlags;
+use super::status::{Failure, Status};
+use super::{console, files};
+use crate::finding::Finding;
+use crate::platform::protocol::{SETTINGS_VARIABLE, Settings};
+use crate::report::Terminal;
+use crate::report::json::ReportJson;
+use crate::report::wording::phrase::grouped;
+use crate::scenario::Verdict;
+use child::End;
+use collector::Collector;
+use library::Library;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The program and its arguments, after --
+    #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM", value_hint = clap::ValueHint::CommandWithArguments)]
+    command: Vec<OsString>,
+    /// Also write the findings to a file, as JSON
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+    /// Exit with the program's own status, whatever was found
+    #[arg(long)]
+    keep_status: bool,
+    #[command(flatten)]
+    simulator: SimulatorFlags,
+}
+
+/// A program that has ended, and what the platform said of it.
+struct Checked {
+    findings: Vec<Finding>,
+    collector: Collector,
+    end: End,
+}
+
+pub fn run(args: &Args) -> Result<Status, Failure> {
+    if let Some(path) = &args.report {
+        check_report_path(path)?;
+    }
+    let checked = check(args)?;
+    colored::control::set_override(console::stderr_has_color());
+    console::eprint(&checked.text(Terminal::of(&std::io::stderr())));
+    if let Some(path) = &args.report {
+        let report = ReportJson::new(checked.verdict(), &checked.findings)
+            .partial(!matches!(checked.end, End::Exited(_)))
+            .with_costs(&checked.collector.costs);
+        files::write_atomically(path, serde_json::to_string(&report)? + "\n")?;
+    }
+    Ok(match checked.end {
+        End::Exited(0) if !args.keep_status => Status::of(&checked.findings),
+        End::Exited(code) => Status::Other(code),
+        End::Killed(signal) | End::Interrupted(signal) => Status::Other(128 + signal as u8),
+    })
+}
+
+/// A mistake in the path should not cost a whole run.
+fn check_report_path(path: &Path) -> Result<(), Failure> {
+    let folder = path.parent().filter(|folder| *folder != Path::new(""));
+    let problem = match folder {
+        _ if path.is_dir() => "it is a folder; name a file, such as report.json",
+        Some(folder) if !folder.is_dir() => "its folder does not exist",
+        _ => return Ok(()),
+    };
+    Err(format!("cannot write {}: {problem}", path.display()).into())
+}
+
+fn check(args: &Args) -> Result<Checked, Failure> {
+    let simulator = args.simulator.simulator()?;
+    let library = Library::provide()?;
+    let mut collector = Collector::new()?;
+    let settings = Settings {
+        log: collector.path().to_owned(),
+        profile: simulator.profile,
+        schedule: simulator.options.schedule,
+        max_steps: simulator.options.max_steps,
+        threads: rayon::current_num_threads(),
+        cost: simulator.options.cost,
+        progress: std::io::IsTerminal::is_terminal(&std::io::stderr()),
+    };
+    let mut command = std::process::Command::new(&args.command[0]);
+    command.args(&args.command[1..]);
+    command.env(SETTINGS_VARIABLE, serde_json::to_string(&settings)?);
+    library.make_only_platform(&mut command);
+    let end = child::supervise(command, || collector.read())?;
+    Ok(Checked {
+        findings: collector.finish(),
+        collector,
+        end,
+    })
+}
+
+impl Checked {
+    fn verdict(&self) -> Verdict {
+        match self.end {
+            End::Interrupted(_) => Verdict::Unchecked,
+            _ => Verdict::judge(&self.findings, None),
+        }
+    }
+
+    fn text(&self, terminal: Terminal) -> String {
+        let verdict = match self.end {
+            End::Interrupted(_) => terminal.partial(&self.findings),
+            _ if !self.collector.was_loaded => String::new(),
+            _ => terminal.verdict(self.verdict(), &self.findings),
+        };
+        let mut sections = vec![
+            terminal.findings(&self.findings),
+            terminal.costs(&self.collector.costs),
+            terminal.hanging(&terminal.bold("playground: "), &self.summary()) + &verdict,
+        ];
+        sections.retain(|section| !section.is_empty());
+        format!("\n{}", sections.join("\n"))
+    }
+
+    fn summary(&self) -> String {
+        let launches = match self.collector.launches {
+            _ if !self.collector.was_loaded => {
+                "nothing was checked, since no call reached the simulator through the OpenCL ICD \
+                 loader (libOpenCL.so.1)"
+                    .to_owned()
+            }
+            0 => "no kernel ran".to_owned(),
+            1 => "1 launch was checked".to_owned(),
+            count => format!("{} launches were checked", grouped(count)),
+        };
+        match self.end {
+            End::Exited(0) | End::Interrupted(_) => launches,
+            End::Exited(code) => format!("{launches}; the program failed with status {code}"),
+            End::Killed(signal) => {
+                let name = signal_hook::low_level::signal_name(signal).unwrap_or("a signal");
+                format!(
+                    "{launches}; the program died of {name}, and what it had not waited for never ran"
+                )
+            }
+        }
+    }
+}

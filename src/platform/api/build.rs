@@ -1,0 +1,244 @@
+//! Building, compiling and linking. To link is to build all the units' sources together.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use opencl_sys::*;
+
+use super::device::check_device;
+use super::{Context, Notify, Program, check_user_data, given, valid};
+use crate::finding::ClError;
+use crate::frontend::BuildOptions;
+use crate::platform::abi::{In, Out};
+use crate::platform::build_log;
+use crate::platform::objects::Handle;
+use crate::platform::state::{Failure, Platform, call};
+use crate::platform::unit::{Binary, Source};
+use crate::runtime::{self, Refusal, require};
+
+const LINK_OPTIONS: [&str; 8] = [
+    "-create-library",
+    "-enable-link-options",
+    "-cl-denorms-are-zero",
+    "-cl-no-signed-zeros",
+    "-cl-unsafe-math-optimizations",
+    "-cl-finite-math-only",
+    "-cl-fast-relaxed-math",
+    "-cl-no-subgroup-ifp",
+];
+
+/// The parameters that the three calls share.
+struct Request {
+    options: String,
+    notify: Notify,
+    data: usize,
+}
+
+impl Request {
+    fn new(
+        (count, devices): (u32, In<Handle>),
+        options: In<u8>,
+        notify: Notify,
+        data: usize,
+    ) -> Result<Request, Refusal> {
+        let devices = devices.counted(count, ClError::InvalidValue)?;
+        devices.into_iter().try_for_each(check_device)?;
+        check_user_data(notify.is_some(), data)?;
+        Ok(Request {
+            options: options.text().unwrap_or_default(),
+            notify,
+            data,
+        })
+    }
+}
+
+fn unknown_option(error: ClError, option: &str) -> Refusal {
+    let rule = "the options must be ones that OpenCL defines for this call";
+    Refusal::new(error, rule).with("the option", option)
+}
+
+impl Platform {
+    /// Checks that a program may be built anew, and gives its text as a unit.
+    fn prepare(
+        &mut self,
+        program: Handle,
+        request: &Request,
+        headers: BTreeMap<String, String>,
+        bad_options: ClError,
+    ) -> Result<Option<Arc<Source>>, Refusal> {
+        let rule = "a program cannot be built again while it has kernels";
+        let has_kernels = self.objects.is_held(program);
+        require(!has_kernels, ClError::InvalidOperation, rule, &[])?;
+        let it: &mut Program = self.objects.get_mut(program)?;
+        if let Err(option) = BuildOptions::parse(&request.options) {
+            it.log = format!("error: `{option}` is no build option\n");
+            (it.status, it.executable) = (CL_BUILD_ERROR, None);
+            return Err(unknown_option(bad_options, &option));
+        }
+        Ok(it.text.as_ref().map(|text| {
+            Arc::new(Source {
+                name: text.name.clone(),
+                text: text.decoded(),
+                options: request.options.clone(),
+                headers: headers.into(),
+            })
+        }))
+    }
+
+    /// Gives the build log of a failure.
+    fn translate(&mut self, binary: &Binary) -> Result<Option<runtime::Program>, String> {
+        let parse = |source: &Arc<Source>| BuildOptions::parse(&source.options).unwrap_or_default();
+        let options: Vec<_> = binary.sources.iter().map(parse).collect();
+        let pairs = binary.sources.iter().zip(&options);
+        let units: Vec<_> = pairs.map(|(it, options)| it.unit(options)).collect();
+        let built = match (binary.kind, &units[..]) {
+            (CL_PROGRAM_BINARY_TYPE_EXECUTABLE, _) => self.runtime.build(&units).map(Some),
+            (CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, &[unit]) => {
+                self.runtime.compile(unit).map(|()| None)
+            }
+            _ => Ok(None),
+        };
+        built.map_err(|errors| build_log::of(&errors))
+    }
+
+    /// Makes `binary` the program's own, unless it fails to build.
+    fn produce(
+        &mut self,
+        program: Handle,
+        binary: Binary,
+        request: Request,
+        failure: ClError,
+    ) -> Result<(), Failure> {
+        let built = self.translate(&binary);
+        if let Some(notify) = request.notify {
+            self.defer(move || notify(program, request.data));
+        }
+        let it: &mut Program = self.objects.get_mut(program)?;
+        it.options = request.options;
+        match built {
+            Ok(executable) => {
+                (it.status, it.log) = (CL_BUILD_SUCCESS, String::new());
+                (it.binary, it.executable) = (binary, executable);
+                Ok(())
+            }
+            Err(log) => {
+                (it.status, it.log, it.executable) = (CL_BUILD_ERROR, log, None);
+                Err(failure.into())
+            }
+        }
+    }
+}
+
+pub extern "C" fn clBuildProgram(
+    program: Handle,
+    count: u32,
+    devices: In<Handle>,
+    options: In<u8>,
+    notify: Notify,
+    data: usize,
+) -> cl_int {
+    call("clBuildProgram", |platform| {
+        let loaded = platform.objects.get::<Program>(program)?.binary.clone();
+        let request = Request::new((count, devices), options, notify, data)?;
+        let bad_options = ClError::InvalidBuildOptions;
+        let source = platform.prepare(program, &request, BTreeMap::new(), bad_options)?;
+        let binary = Binary {
+            kind: CL_PROGRAM_BINARY_TYPE_EXECUTABLE,
+            sources: source.map_or(loaded.sources, |source| vec![source]),
+        };
+        let rule = "the program must have been made from source or from a binary";
+        let has_input = !binary.sources.is_empty();
+        require(has_input, ClError::InvalidOperation, rule, &[])?;
+        platform.produce(program, binary, request, ClError::BuildProgramFailure)
+    })
+}
+
+pub extern "C" fn clCompileProgram(
+    program: Handle,
+    count: u32,
+    devices: In<Handle>,
+    options: In<u8>,
+    header_count: u32,
+    header_programs: In<Handle>,
+    header_names: In<In<u8>>,
+    notify: Notify,
+    data: usize,
+) -> cl_int {
+    call("clCompileProgram", |platform| {
+        platform.objects.get::<Program>(program)?;
+        let request = Request::new((count, devices), options, notify, data)?;
+        let no_source = || {
+            let rule = "what is compiled must have been made from source";
+            Refusal::new(ClError::InvalidOperation, rule)
+        };
+        let names = header_names.counted(header_count, ClError::InvalidValue)?;
+        let programs = header_programs.counted(header_count, ClError::InvalidValue)?;
+        let mut headers = BTreeMap::new();
+        for (name, header) in names.into_iter().zip(programs) {
+            let text = &platform.objects.get::<Program>(header)?.text;
+            let text = text.as_ref().ok_or_else(no_source)?.decoded();
+            let name = given(name.text(), "a header's name")?;
+            let name = name.trim_start_matches("./").to_owned();
+            headers.entry(name).or_insert(text);
+        }
+        let bad_options = ClError::InvalidCompilerOptions;
+        let source = platform.prepare(program, &request, headers, bad_options)?;
+        let binary = Binary {
+            kind: CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT,
+            sources: vec![source.ok_or_else(no_source)?],
+        };
+        platform.produce(program, binary, request, ClError::CompileProgramFailure)
+    })
+}
+
+/// A link that fails still gives a program, which holds the log.
+pub extern "C" fn clLinkProgram(
+    context: Handle,
+    count: u32,
+    devices: In<Handle>,
+    options: In<u8>,
+    input_count: u32,
+    inputs: In<Handle>,
+    notify: Notify,
+    data: usize,
+    status: Out<cl_int>,
+) -> Handle {
+    let mut linked = Handle::NULL;
+    status.set(call("clLinkProgram", |platform| {
+        platform.objects.get::<Context>(context)?;
+        let request = Request::new((count, devices), options, notify, data)?;
+        let inputs = inputs.counted(input_count, ClError::InvalidValue)?;
+        valid(!inputs.is_empty(), "a link needs a program")?;
+        let mut binary = Binary {
+            kind: link_target(&request.options)?,
+            sources: Vec::new(),
+        };
+        for input in inputs {
+            let input = &platform.objects.get::<Program>(input)?.binary;
+            let is_linkable = matches!(
+                input.kind,
+                CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT | CL_PROGRAM_BINARY_TYPE_LIBRARY
+            );
+            let rule = "each input must be a library, or have been compiled by `clCompileProgram`";
+            require(is_linkable, ClError::InvalidOperation, rule, &[])?;
+            binary.sources.extend(input.sources.iter().cloned());
+        }
+        let program = Program::new(None, Binary::default());
+        linked = platform.objects.add(context, program);
+        platform.produce(linked, binary, request, ClError::LinkProgramFailure)
+    }));
+    linked
+}
+
+fn link_target(options: &str) -> Result<cl_program_binary_type, Refusal> {
+    let words = || options.split_whitespace();
+    let is_library = words().any(|word| word == "-create-library");
+    let is_wrong = |word: &&str| {
+        !LINK_OPTIONS.contains(word) || (*word == "-enable-link-options" && !is_library)
+    };
+    match words().find(is_wrong) {
+        Some(word) => Err(unknown_option(ClError::InvalidLinkerOptions, word)),
+        None if is_library => Ok(CL_PROGRAM_BINARY_TYPE_LIBRARY),
+        None => Ok(CL_PROGRAM_BINARY_TYPE_EXECUTABLE),
+    }
+}

@@ -1,0 +1,150 @@
+//! What all `clEnqueue…` functions share, and the commands that only order others.
+
+use opencl_sys::*;
+
+use super::{Event, Memory, Queue, valid};
+use crate::finding::ClError;
+use crate::platform::abi::{In, Out};
+use crate::platform::objects::Handle;
+use crate::platform::state::{Failure, Platform, call};
+use crate::runtime::{Buffer, Command};
+
+/// The parameters that every command has.
+pub struct Enqueue {
+    queue: Handle,
+    wait_list: Option<(u32, In<Handle>)>,
+    event: Option<Out<Handle>>,
+    blocking: bool,
+}
+
+impl Enqueue {
+    pub fn new(queue: Handle, count: u32, wait_list: In<Handle>, event: Out<Handle>) -> Enqueue {
+        Enqueue {
+            wait_list: Some((count, wait_list)),
+            event: Some(event),
+            ..Enqueue::bare(queue)
+        }
+    }
+
+    fn bare(queue: Handle) -> Enqueue {
+        Enqueue {
+            queue,
+            wait_list: None,
+            event: None,
+            blocking: false,
+        }
+    }
+
+    pub fn blocking(self, blocking: cl_bool) -> Enqueue {
+        let blocking = blocking != CL_FALSE;
+        Enqueue { blocking, ..self }
+    }
+
+    /// Runs the function `name`, which enqueues the command that `make` gives.
+    pub fn submit(
+        self,
+        name: &str,
+        kind: cl_command_type,
+        make: impl FnOnce(&mut Platform) -> Result<Command, Failure>,
+    ) -> cl_int {
+        call(name, |platform| {
+            let queue = platform.objects.get::<Queue>(self.queue)?.queue;
+            let command = make(platform)?;
+            let invalid = ClError::InvalidEventWaitList;
+            let listed = self.wait_list.map(|(n, list)| list.counted(n, invalid));
+            let listed = listed.transpose()?.unwrap_or_default();
+            let wait_list = platform.listed_events(&listed, self.queue, invalid)?;
+            let queued = platform.runtime.host().now();
+            let event = (platform.runtime).enqueue(queue, command, &wait_list, self.blocking)?;
+            if let Some(place) = self.event.filter(|place| !place.is_null()) {
+                place.set(platform.add_event(self.queue, Event::new(event, kind, queued)));
+            }
+            if self.blocking {
+                platform.block_on(vec![event], true);
+            }
+            Ok(())
+        })
+    }
+}
+
+impl Platform {
+    /// A buffer for a command of this queue.
+    pub fn buffer(&self, memory: Handle, queue: Handle) -> Result<Buffer, Failure> {
+        Ok(self.objects.beside::<Memory>(memory, queue)?.buffer.clone())
+    }
+}
+
+pub extern "C" fn clEnqueueMarkerWithWaitList(
+    queue: Handle,
+    count: u32,
+    wait_list: In<Handle>,
+    event: Out<Handle>,
+) -> cl_int {
+    let enqueue = Enqueue::new(queue, count, wait_list, event);
+    enqueue.submit("clEnqueueMarkerWithWaitList", CL_COMMAND_MARKER, |_| {
+        Ok(Command::Marker)
+    })
+}
+
+pub extern "C" fn clEnqueueBarrierWithWaitList(
+    queue: Handle,
+    count: u32,
+    wait_list: In<Handle>,
+    event: Out<Handle>,
+) -> cl_int {
+    let enqueue = Enqueue::new(queue, count, wait_list, event);
+    enqueue.submit("clEnqueueBarrierWithWaitList", CL_COMMAND_BARRIER, |_| {
+        Ok(Command::Barrier)
+    })
+}
+
+pub extern "C" fn clEnqueueMarker(queue: Handle, event: Out<Handle>) -> cl_int {
+    let mut enqueue = Enqueue::bare(queue);
+    enqueue.event = Some(event);
+    enqueue.submit("clEnqueueMarker", CL_COMMAND_MARKER, |_| {
+        valid(!event.is_null(), "a marker needs a place for its event")?;
+        Ok(Command::Marker)
+    })
+}
+
+pub extern "C" fn clEnqueueBarrier(queue: Handle) -> cl_int {
+    Enqueue::bare(queue).submit("clEnqueueBarrier", CL_COMMAND_BARRIER, |_| {
+        Ok(Command::Barrier)
+    })
+}
+
+pub extern "C" fn clEnqueueWaitForEvents(queue: Handle, count: u32, list: In<Handle>) -> cl_int {
+    let mut enqueue = Enqueue::bare(queue);
+    enqueue.wait_list = Some((count, list));
+    enqueue.submit("clEnqueueWaitForEvents", CL_COMMAND_BARRIER, |platform| {
+        let events = list.list(count as usize).unwrap_or_default();
+        valid(!events.is_empty(), "the call needs an event to wait for")?;
+        platform.listed_events(&events, queue, ClError::InvalidEvent)?;
+        Ok(Command::Barrier)
+    })
+}
+
+/// There is one device, so nothing moves.
+pub extern "C" fn clEnqueueMigrateMemObjects(
+    queue: Handle,
+    memory_count: u32,
+    memories: In<Handle>,
+    flags: u64,
+    count: u32,
+    wait_list: In<Handle>,
+    event: Out<Handle>,
+) -> cl_int {
+    let name = "clEnqueueMigrateMemObjects";
+    let enqueue = Enqueue::new(queue, count, wait_list, event);
+    enqueue.submit(name, CL_COMMAND_MIGRATE_MEM_OBJECTS, |platform| {
+        let memories = memories.list(memory_count as usize).unwrap_or_default();
+        valid(!memories.is_empty(), "the call needs a buffer to migrate")?;
+        for memory in memories {
+            platform.buffer(memory, queue)?;
+        }
+        let known = CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
+        let rule = "the flags must be CL_MIGRATE_MEM_OBJECT_ flags";
+        valid(flags & !known == 0, rule)?;
+        Ok(Command::Marker)
+    })
+}

@@ -1,0 +1,198 @@
+//! Kernels: their arguments and their launches.
+
+use opencl_sys::*;
+
+use super::enqueue::Enqueue;
+use super::program::kernel_names;
+use super::{Memory, Program, counted, given, valid};
+use crate::finding::ClError;
+use crate::ir::{self, Space};
+use crate::platform::abi::{In, Out};
+use crate::platform::objects::{Handle, Objects};
+use crate::platform::state::{call, create};
+use crate::runtime::{self, Argument, Command, Launch, Refusal};
+
+#[derive(Clone)]
+pub struct Kernel {
+    pub program: runtime::Program,
+    pub index: usize,
+    arguments: Vec<Setting>,
+}
+
+#[derive(Clone)]
+enum Setting {
+    /// A kernel does not keep its buffers alive, so each launch looks them up.
+    Memory(Handle),
+    Other(Argument),
+}
+
+impl Setting {
+    fn resolve(&self, objects: &Objects) -> Argument {
+        match self {
+            Setting::Memory(handle) => match objects.get::<Memory>(*handle) {
+                Ok(memory) => Argument::Buffer(memory.buffer.clone()),
+                Err(_) => Argument::Released,
+            },
+            Setting::Other(argument) => argument.clone(),
+        }
+    }
+}
+
+impl Kernel {
+    fn new(program: &runtime::Program, index: usize) -> Kernel {
+        let count = program.ir().kernels[index].parameters.len();
+        Kernel {
+            program: program.clone(),
+            index,
+            arguments: vec![Setting::Other(Argument::Unset); count],
+        }
+    }
+
+    pub fn ir(&self) -> &ir::Kernel {
+        &self.program.ir().kernels[self.index]
+    }
+
+    /// With no sizes yet.
+    pub fn launch(&self, objects: &Objects) -> Launch {
+        let arguments = self.arguments.iter().map(|set| set.resolve(objects));
+        Launch {
+            program: self.program.clone(),
+            kernel: self.index,
+            arguments: arguments.collect(),
+            global: Vec::new(),
+            local: None,
+            offset: Vec::new(),
+        }
+    }
+}
+
+counted!(Kernel, clRetainKernel, clReleaseKernel);
+
+pub extern "C" fn clCreateKernel(program: Handle, name: In<u8>, status: Out<cl_int>) -> Handle {
+    create("clCreateKernel", status, |platform| {
+        let built = platform.objects.get::<Program>(program)?.executable()?;
+        let name = given(name.text(), "kernel_name")?;
+        let index = built.kernel(&name).ok_or_else(|| {
+            let rule = "the name must be that of a `kernel` function of the program";
+            let refusal = Refusal::new(ClError::InvalidKernelName, rule);
+            let known = format!("[{}]", kernel_names(built).join(", "));
+            let refusal = refusal.with("kernel_name", format!("{name:?}"));
+            refusal.with("the program's kernels", known)
+        })?;
+        let kernel = Kernel::new(built, index);
+        Ok(platform.objects.add(program, kernel))
+    })
+}
+
+pub extern "C" fn clCreateKernelsInProgram(
+    program: Handle,
+    room: u32,
+    list: Out<Handle>,
+    count: Out<u32>,
+) -> cl_int {
+    call("clCreateKernelsInProgram", |platform| {
+        let objects = &mut platform.objects;
+        let built = objects.get::<Program>(program)?.executable()?.clone();
+        let kernels = built.ir().kernels.len();
+        if !list.is_null() {
+            let rule = "the list must have room for all of the program's kernels";
+            valid(room as usize >= kernels, rule)?;
+            let made = (0..kernels).map(|index| objects.add(program, Kernel::new(&built, index)));
+            list.set_all(&Vec::from_iter(made));
+        }
+        count.set(kernels as u32);
+        Ok(())
+    })
+}
+
+pub extern "C" fn clCloneKernel(kernel: Handle, status: Out<cl_int>) -> Handle {
+    create("clCloneKernel", status, |platform| {
+        let objects = &mut platform.objects;
+        let twin = objects.get::<Kernel>(kernel)?.clone();
+        Ok(objects.add(objects.owner(kernel), twin))
+    })
+}
+
+pub extern "C" fn clSetKernelArg(kernel: Handle, index: u32, size: usize, value: In<u8>) -> cl_int {
+    call("clSetKernelArg", |platform| {
+        let (objects, index) = (&mut platform.objects, index as usize);
+        let it: &Kernel = objects.get(kernel)?;
+        let parameter = it.program.parameter(it.index, index)?;
+        let read = |wanted: usize| match size == wanted {
+            true => Ok(value.list(size)),
+            false => Err(it.program.wrong_size(parameter, size, wanted as u64)),
+        };
+        let setting = match parameter.space() {
+            None => {
+                let bytes = read(parameter.ty.size() as usize)?;
+                Setting::Other(bytes.map_or(Argument::Null, Argument::Value))
+            }
+            Some(Space::Local) if value.is_null() => Setting::Other(Argument::Local(size as u64)),
+            Some(Space::Local) => Setting::Other(Argument::Value(Vec::new())),
+            Some(_) => match read(size_of::<Handle>())?.map(|it| bytemuck::pod_read_unaligned(&it))
+            {
+                None | Some(0) => Setting::Other(Argument::Null),
+                Some(address) => {
+                    let place = || it.program.ir().sources.excerpt(parameter.span);
+                    let memory = objects.beside::<Memory>(Handle(address), kernel);
+                    memory.map_err(|it| it.with_error(ClError::InvalidMemObject).at(place()))?;
+                    Setting::Memory(Handle(address))
+                }
+            },
+        };
+        (it.program).check_argument(it.index, index, &setting.resolve(objects))?;
+        objects.get_mut::<Kernel>(kernel)?.arguments[index] = setting;
+        Ok(())
+    })
+}
+
+fn widened(sizes: In<usize>, dimensions: u32) -> Option<Vec<u64>> {
+    let sizes = sizes.list(dimensions as usize)?;
+    Some(sizes.into_iter().map(|size| size as u64).collect())
+}
+
+pub extern "C" fn clEnqueueNDRangeKernel(
+    queue: Handle,
+    kernel: Handle,
+    dimensions: u32,
+    offset: In<usize>,
+    global: In<usize>,
+    local: In<usize>,
+    count: u32,
+    wait_list: In<Handle>,
+    event: Out<Handle>,
+) -> cl_int {
+    let name = "clEnqueueNDRangeKernel";
+    let enqueue = Enqueue::new(queue, count, wait_list, event);
+    enqueue.submit(name, CL_COMMAND_NDRANGE_KERNEL, |platform| {
+        let objects = &platform.objects;
+        let mut launch = objects.beside::<Kernel>(kernel, queue)?.launch(objects);
+        // With a wrong count, nobody knows how long the program's arrays are.
+        if !(1..=3).contains(&dimensions) {
+            return Err(platform
+                .runtime
+                .refuse_dimensions(&launch, dimensions)
+                .into());
+        }
+        launch.global = widened(global, dimensions).unwrap_or(vec![0; dimensions as usize]);
+        launch.local = widened(local, dimensions);
+        launch.offset = widened(offset, dimensions).unwrap_or_default();
+        Ok(Command::Launch(launch))
+    })
+}
+
+pub extern "C" fn clEnqueueTask(
+    queue: Handle,
+    kernel: Handle,
+    count: u32,
+    wait_list: In<Handle>,
+    event: Out<Handle>,
+) -> cl_int {
+    let enqueue = Enqueue::new(queue, count, wait_list, event);
+    enqueue.submit("clEnqueueTask", CL_COMMAND_TASK, |platform| {
+        let objects = &platform.objects;
+        let mut launch = objects.beside::<Kernel>(kernel, queue)?.launch(objects);
+        (launch.global, launch.local) = (vec![1], Some(vec![1]));
+        Ok(Command::Launch(launch))
+    })
+}

@@ -1,0 +1,165 @@
+//! What a program may ask about a kernel.
+
+use opencl_sys::*;
+
+use super::device::check_device;
+use super::{Kernel, given, valid};
+use crate::ir::{self, Passing, Space};
+use crate::platform::abi::{Answer, In, Out};
+use crate::platform::objects::Handle;
+use crate::platform::state::{query, unknown_query};
+use crate::runtime::{Profile, Refusal};
+
+pub extern "C" fn clGetKernelInfo(
+    kernel: Handle,
+    name: u32,
+    room: usize,
+    value: Out<u8>,
+    size: Out<usize>,
+) -> cl_int {
+    query("clGetKernelInfo", (room, value, size), |platform| {
+        let objects = &platform.objects;
+        let ir = objects.get::<Kernel>(kernel)?.ir();
+        Ok(match name {
+            CL_KERNEL_FUNCTION_NAME => Answer::text(&ir.name),
+            CL_KERNEL_NUM_ARGS => Answer::of(ir.parameters.len() as u32),
+            CL_KERNEL_REFERENCE_COUNT => Answer::of(objects.references(kernel)),
+            CL_KERNEL_CONTEXT => Answer::of(objects.context(kernel)),
+            CL_KERNEL_PROGRAM => Answer::of(objects.owner(kernel)),
+            CL_KERNEL_ATTRIBUTES => Answer::text(&ir.attributes),
+            _ => return Err(unknown_query(name)),
+        })
+    })
+}
+
+pub extern "C" fn clGetKernelArgInfo(
+    kernel: Handle,
+    index: u32,
+    name: u32,
+    room: usize,
+    value: Out<u8>,
+    size: Out<usize>,
+) -> cl_int {
+    query("clGetKernelArgInfo", (room, value, size), |platform| {
+        let it: &Kernel = platform.objects.get(kernel)?;
+        let parameter = it.program.parameter(it.index, index as usize)?;
+        Ok(match name {
+            CL_KERNEL_ARG_ADDRESS_QUALIFIER => Answer::of(match parameter.space() {
+                Some(Space::Global) => CL_KERNEL_ARG_ADDRESS_GLOBAL,
+                Some(Space::Local) => CL_KERNEL_ARG_ADDRESS_LOCAL,
+                Some(Space::Constant) => CL_KERNEL_ARG_ADDRESS_CONSTANT,
+                _ => CL_KERNEL_ARG_ADDRESS_PRIVATE,
+            }),
+            CL_KERNEL_ARG_ACCESS_QUALIFIER => Answer::of(CL_KERNEL_ARG_ACCESS_NONE),
+            CL_KERNEL_ARG_TYPE_NAME => Answer::text(&parameter.type_name),
+            CL_KERNEL_ARG_TYPE_QUALIFIER => Answer::of(qualifiers(&parameter.passing)),
+            CL_KERNEL_ARG_NAME => Answer::text(&parameter.name),
+            _ => return Err(unknown_query(name)),
+        })
+    })
+}
+
+/// opencl-sys makes this type 32 bits wide, but it is a `cl_bitfield`.
+fn qualifiers(passing: &Passing) -> cl_bitfield {
+    let &Passing::Pointer {
+        space,
+        is_const,
+        is_restrict,
+        is_volatile,
+        ..
+    } = passing
+    else {
+        return 0;
+    };
+    let flag = |is_set: bool, flag: u32| u64::from(is_set) * u64::from(flag);
+    flag(
+        is_const || space == Space::Constant,
+        CL_KERNEL_ARG_TYPE_CONST,
+    ) | flag(is_restrict, CL_KERNEL_ARG_TYPE_RESTRICT)
+        | flag(is_volatile, CL_KERNEL_ARG_TYPE_VOLATILE)
+}
+
+/// A null handle stands for the only device.
+fn check_optional(device: Handle) -> Result<(), Refusal> {
+    match device {
+        Handle::NULL => Ok(()),
+        _ => check_device(device),
+    }
+}
+
+fn sub_group_size(kernel: &ir::Kernel, profile: &Profile) -> usize {
+    let required = kernel.required_sub_group_size;
+    required.unwrap_or(profile.sub_group_size) as usize
+}
+
+pub extern "C" fn clGetKernelWorkGroupInfo(
+    kernel: Handle,
+    device: Handle,
+    name: u32,
+    room: usize,
+    value: Out<u8>,
+    size: Out<usize>,
+) -> cl_int {
+    let reply = (room, value, size);
+    query("clGetKernelWorkGroupInfo", reply, |platform| {
+        let (objects, profile) = (&platform.objects, platform.runtime.profile());
+        let it: &Kernel = objects.get(kernel)?;
+        check_optional(device)?;
+        let required = it.ir().required_group_size;
+        Ok(match name {
+            CL_KERNEL_WORK_GROUP_SIZE => Answer::of(profile.max_group_size as usize),
+            CL_KERNEL_COMPILE_WORK_GROUP_SIZE => {
+                Answer::of(required.unwrap_or_default().map(|size| size as usize))
+            }
+            CL_KERNEL_LOCAL_MEM_SIZE => Answer::of(it.launch(objects).local_bytes()),
+            CL_KERNEL_PRIVATE_MEM_SIZE => Answer::of(it.ir().private_bytes()),
+            CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => {
+                Answer::of(sub_group_size(it.ir(), profile))
+            }
+            CL_KERNEL_SPILL_MEM_SIZE_INTEL => Answer::of(0_u64),
+            _ => return Err(unknown_query(name)),
+        })
+    })
+}
+
+pub extern "C" fn clGetKernelSubGroupInfo(
+    kernel: Handle,
+    device: Handle,
+    name: u32,
+    input_size: usize,
+    input: In<usize>,
+    room: usize,
+    value: Out<u8>,
+    size: Out<usize>,
+) -> cl_int {
+    query("clGetKernelSubGroupInfo", (room, value, size), |platform| {
+        let ir = platform.objects.get::<Kernel>(kernel)?.ir();
+        check_optional(device)?;
+        let profile = platform.runtime.profile();
+        let (lanes, most) = (sub_group_size(ir, profile), profile.max_group_size as usize);
+        let product = || -> Result<usize, Refusal> {
+            let count = input_size / size_of::<usize>();
+            let is_whole = input_size.is_multiple_of(size_of::<usize>());
+            let rule = "the input must be one to three values of `size_t`";
+            valid(is_whole && (1..=3).contains(&count), rule)?;
+            let sizes = given(input.list(count), "input_value")?;
+            Ok(sizes.into_iter().fold(1, usize::saturating_mul))
+        };
+        Ok(match name {
+            CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE => Answer::of(product().map(|_| lanes)?),
+            CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE => Answer::of(product()?.div_ceil(lanes)),
+            CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT => {
+                let items = product()?.saturating_mul(lanes);
+                let fits = (1..=profile.max_item_sizes[0] as usize).contains(&items);
+                let local = if fits { [items, 1, 1] } else { [0; 3] };
+                Answer::list(&local[..(room / size_of::<usize>()).clamp(1, 3)])
+            }
+            CL_KERNEL_MAX_NUM_SUB_GROUPS => Answer::of(most.div_ceil(lanes)),
+            CL_KERNEL_COMPILE_NUM_SUB_GROUPS => Answer::of(0_usize),
+            CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL => {
+                Answer::of(ir.required_sub_group_size.unwrap_or(0) as usize)
+            }
+            _ => return Err(unknown_query(name)),
+        })
+    })
+}

@@ -1,0 +1,211 @@
+//! Buffers and sub-buffers.
+
+use opencl_sys::*;
+
+use super::context::unknown_property;
+use super::{Context, Destructors, Notify, counted, given, valid};
+use crate::finding::ClError;
+use crate::platform::abi::{Answer, In, Out};
+use crate::platform::objects::Handle;
+use crate::platform::process::Pages;
+use crate::platform::state::{Failure, Platform, call, create, query, unknown_query};
+use crate::runtime::{Buffer, BufferFlags, Contents, HostUse, Refusal, require};
+
+const KERNEL_ACCESS: u64 = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY;
+const HOST_ACCESS: u64 = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
+const PLACEMENT: u64 = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
+
+pub struct Memory {
+    pub buffer: Buffer,
+    pub destructors: Destructors,
+    flags: u64,
+    properties: Vec<u64>,
+    /// The address of the program's own copy (`CL_MEM_USE_HOST_PTR`).
+    mirror: Option<usize>,
+    /// Where maps of any other buffer appear, once there has been one.
+    window: Option<Pages>,
+}
+
+impl Memory {
+    fn new(buffer: Buffer, flags: u64, mirror: Option<usize>) -> Memory {
+        Memory {
+            buffer,
+            destructors: Destructors::default(),
+            flags,
+            properties: Vec::new(),
+            mirror,
+            window: None,
+        }
+    }
+
+    /// The address at which a map of the first byte appears.
+    pub fn map_address(&mut self) -> Result<usize, ClError> {
+        if self.mirror.is_none() && self.window.is_none() {
+            self.window = Pages::new(self.buffer.size());
+        }
+        let address = self.mirror.or(self.window.as_ref().map(Pages::address));
+        address.ok_or(ClError::OutOfHostMemory)
+    }
+
+    /// After its release, something is left to do once its last command has run.
+    pub fn needs_farewell(&self) -> bool {
+        self.window.is_some() || !self.destructors.0.is_empty()
+    }
+}
+
+counted!(Memory, clRetainMemObject, clReleaseMemObject);
+
+fn check_flags(flags: u64, allowed: u64) -> Result<(), Refusal> {
+    let exclusive = [
+        KERNEL_ACCESS,
+        HOST_ACCESS,
+        CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR,
+        CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR,
+    ];
+    let agree = exclusive.iter().all(|set| (flags & set).count_ones() <= 1);
+    require(
+        agree && flags & !allowed == 0,
+        ClError::InvalidValue,
+        "the flags must be CL_MEM_ flags that this call takes, and must not exclude each other",
+        &[("flags", &format_args!("{flags:#x}"))],
+    )
+}
+
+fn rights(flags: u64) -> BufferFlags {
+    BufferFlags {
+        readable: flags & CL_MEM_WRITE_ONLY == 0,
+        writable: flags & CL_MEM_READ_ONLY == 0,
+        host: match flags & HOST_ACCESS {
+            CL_MEM_HOST_READ_ONLY => HostUse::ReadOnly,
+            CL_MEM_HOST_WRITE_ONLY => HostUse::WriteOnly,
+            CL_MEM_HOST_NO_ACCESS => HostUse::Nothing,
+            _ => HostUse::Any,
+        },
+    }
+}
+
+pub extern "C" fn clCreateBuffer(
+    context: Handle,
+    flags: u64,
+    size: usize,
+    host: In<u8>,
+    status: Out<cl_int>,
+) -> Handle {
+    create("clCreateBuffer", status, |platform| {
+        let memory = new_buffer(platform, context, flags, size, host)?;
+        Ok(platform.objects.add(context, memory))
+    })
+}
+
+pub extern "C" fn clCreateBufferWithProperties(
+    context: Handle,
+    properties: In<u64>,
+    flags: u64,
+    size: usize,
+    host: In<u8>,
+    status: Out<cl_int>,
+) -> Handle {
+    create("clCreateBufferWithProperties", status, |platform| {
+        let properties = properties.properties();
+        if let [name, _, ..] = properties[..] {
+            return Err(unknown_property(ClError::InvalidProperty, name).into());
+        }
+        let mut memory = new_buffer(platform, context, flags, size, host)?;
+        memory.properties = properties;
+        Ok(platform.objects.add(context, memory))
+    })
+}
+
+fn new_buffer(
+    platform: &mut Platform,
+    context: Handle,
+    flags: u64,
+    size: usize,
+    host: In<u8>,
+) -> Result<Memory, Failure> {
+    platform.objects.get::<Context>(context)?;
+    check_flags(flags, KERNEL_ACCESS | HOST_ACCESS | PLACEMENT)?;
+    let source = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR);
+    let rule = match source {
+        0 => "a `host_ptr` needs CL_MEM_COPY_HOST_PTR or CL_MEM_USE_HOST_PTR among the flags",
+        _ => "CL_MEM_COPY_HOST_PTR and CL_MEM_USE_HOST_PTR need a `host_ptr` that is not NULL",
+    };
+    let agree = host.is_null() == (source == 0);
+    require(agree, ClError::InvalidHostPtr, rule, &[])?;
+    let span = host.address()..host.address().saturating_add(size);
+    let mirror = (source == CL_MEM_USE_HOST_PTR).then_some(span.start);
+    let contents = match source {
+        CL_MEM_USE_HOST_PTR => Contents::Mirrored(span),
+        CL_MEM_COPY_HOST_PTR => Contents::Copied(span),
+        _ => Contents::Unwritten(size),
+    };
+    let buffer = (platform.runtime).create_buffer(None, rights(flags), contents)?;
+    let flags = if flags == 0 { CL_MEM_READ_WRITE } else { flags };
+    Ok(Memory::new(buffer, flags, mirror))
+}
+
+pub extern "C" fn clCreateSubBuffer(
+    parent: Handle,
+    mut flags: u64,
+    kind: u32,
+    region: In<usize>,
+    status: Out<cl_int>,
+) -> Handle {
+    create("clCreateSubBuffer", status, |platform| {
+        let whole: &Memory = platform.objects.get(parent)?;
+        check_flags(flags, KERNEL_ACCESS | HOST_ACCESS)?;
+        let rule = "the type must be CL_BUFFER_CREATE_TYPE_REGION";
+        valid(kind == CL_BUFFER_CREATE_TYPE_REGION, rule)?;
+        let region = given(region.list(2), "buffer_create_info")?;
+        let (origin, size) = (region[0], region[1]);
+        for inherited in [KERNEL_ACCESS, HOST_ACCESS, PLACEMENT] {
+            if flags & inherited == 0 {
+                flags |= whole.flags & inherited;
+            }
+        }
+        let runtime = &mut platform.runtime;
+        let buffer = runtime.create_sub_buffer(&whole.buffer, rights(flags), origin, size)?;
+        let memory = Memory::new(buffer, flags, whole.mirror.map(|start| start + origin));
+        Ok(platform.objects.add(parent, memory))
+    })
+}
+
+pub extern "C" fn clGetMemObjectInfo(
+    memory: Handle,
+    name: u32,
+    room: usize,
+    value: Out<u8>,
+    size: Out<usize>,
+) -> cl_int {
+    query("clGetMemObjectInfo", (room, value, size), |platform| {
+        let objects = &platform.objects;
+        let it: &Memory = objects.get(memory)?;
+        let (owner, context) = (objects.owner(memory), objects.context(memory));
+        Ok(match name {
+            CL_MEM_TYPE => Answer::of(CL_MEM_OBJECT_BUFFER),
+            CL_MEM_FLAGS => Answer::of(it.flags),
+            CL_MEM_SIZE => Answer::of(it.buffer.size()),
+            CL_MEM_HOST_PTR => Answer::of(it.mirror.unwrap_or(0)),
+            CL_MEM_MAP_COUNT => Answer::of(it.buffer.map_count() as u32),
+            CL_MEM_REFERENCE_COUNT => Answer::of(objects.references(memory)),
+            CL_MEM_CONTEXT => Answer::of(context),
+            CL_MEM_ASSOCIATED_MEMOBJECT if owner == context => Answer::of(Handle::NULL),
+            CL_MEM_ASSOCIATED_MEMOBJECT => Answer::of(owner),
+            CL_MEM_OFFSET => Answer::of(it.buffer.offset()),
+            CL_MEM_USES_SVM_POINTER => Answer::flag(false),
+            CL_MEM_PROPERTIES => Answer::list(&it.properties),
+            _ => return Err(unknown_query(name)),
+        })
+    })
+}
+
+pub extern "C" fn clSetMemObjectDestructorCallback(
+    memory: Handle,
+    notify: Notify,
+    data: usize,
+) -> cl_int {
+    call("clSetMemObjectDestructorCallback", |platform| {
+        let it: &mut Memory = platform.objects.get_mut(memory)?;
+        Ok(it.destructors.add(notify, data)?)
+    })
+}

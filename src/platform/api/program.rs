@@ -1,0 +1,205 @@
+//! Programs: making them, and asking about them.
+
+use opencl_sys::*;
+
+use super::device::{check_device, the_device};
+use super::{Context, counted, given, valid};
+use crate::finding::ClError;
+use crate::ir::Space;
+use crate::platform::abi::{Answer, In, Out};
+use crate::platform::objects::Handle;
+use crate::platform::state::{call, create, query, unknown_query};
+use crate::platform::unit::Binary;
+use crate::runtime::{self, Refusal};
+use crate::source::decode;
+
+pub struct Program {
+    /// `None` for one that was made from a binary, or by linking.
+    pub text: Option<Text>,
+    pub binary: Binary,
+    pub executable: Option<runtime::Program>,
+    /// Of the latest build, compilation or link.
+    pub status: cl_build_status,
+    pub options: String,
+    pub log: String,
+}
+
+pub struct Text {
+    /// Stands for the file name in findings.
+    pub name: String,
+    pub bytes: Vec<u8>,
+}
+
+impl Text {
+    /// A length that counts the terminating zero is common, and drivers take it.
+    pub fn decoded(&self) -> String {
+        decode(&self.bytes).trim_end_matches('\0').to_owned()
+    }
+}
+
+impl Program {
+    pub fn new(text: Option<Text>, binary: Binary) -> Program {
+        Program {
+            text,
+            binary,
+            executable: None,
+            status: CL_BUILD_NONE,
+            options: String::new(),
+            log: String::new(),
+        }
+    }
+
+    pub fn executable(&self) -> Result<&runtime::Program, Refusal> {
+        let rule = match self.status {
+            CL_BUILD_ERROR => "the program's build must have succeeded, and it failed",
+            _ => "the program must have been built, with `clBuildProgram` or `clLinkProgram`",
+        };
+        let missing = || Refusal::new(ClError::InvalidProgramExecutable, rule);
+        self.executable.as_ref().ok_or_else(missing)
+    }
+}
+
+counted!(Program, clRetainProgram, clReleaseProgram);
+
+pub fn kernel_names(program: &runtime::Program) -> Vec<&str> {
+    let kernels = program.ir().kernels.iter();
+    kernels.map(|kernel| kernel.name.as_str()).collect()
+}
+
+pub extern "C" fn clCreateProgramWithSource(
+    context: Handle,
+    count: u32,
+    strings: In<In<u8>>,
+    lengths: In<usize>,
+    status: Out<cl_int>,
+) -> Handle {
+    create("clCreateProgramWithSource", status, |platform| {
+        platform.objects.get::<Context>(context)?;
+        valid(count > 0, "a program needs at least one string")?;
+        let strings = given(strings.list(count as usize), "strings")?;
+        let lengths = lengths.list(strings.len()).unwrap_or_default();
+        let mut bytes = Vec::new();
+        for (index, string) in strings.into_iter().enumerate() {
+            let piece = match lengths.get(index) {
+                None | Some(0) => string.terminated(),
+                Some(&length) => string.list(length),
+            };
+            bytes.extend(given(piece, "a string")?);
+        }
+        platform.programs += 1;
+        let name = format!("<program {}>", platform.programs);
+        let program = Program::new(Some(Text { name, bytes }), Binary::default());
+        Ok(platform.objects.add(context, program))
+    })
+}
+
+pub extern "C" fn clCreateProgramWithBinary(
+    context: Handle,
+    count: u32,
+    devices: In<Handle>,
+    lengths: In<usize>,
+    binaries: In<In<u8>>,
+    statuses: Out<cl_int>,
+    status: Out<cl_int>,
+) -> Handle {
+    create("clCreateProgramWithBinary", status, |platform| {
+        platform.objects.get::<Context>(context)?;
+        valid(count > 0, "a binary needs a device")?;
+        let devices = given(devices.list(count as usize), "device_list")?;
+        devices.iter().copied().try_for_each(check_device)?;
+        let length = given(lengths.list(1), "lengths")?[0];
+        let bytes = given(binaries.list(1), "binaries")?[0].list(length);
+        let bytes = bytes.unwrap_or_default();
+        let binary = match Binary::from_bytes(&bytes) {
+            Some(binary) => Ok(binary),
+            None if bytes.is_empty() => Err(Refusal::new(
+                ClError::InvalidValue,
+                "a binary must not be NULL or empty",
+            )),
+            None => Err(Refusal::new(
+                ClError::InvalidBinary,
+                "a binary must come from this device; the simulator cannot load another's",
+            )),
+        };
+        let refusal = binary.as_ref().err();
+        let code = refusal.map_or(CL_SUCCESS, |refusal| refusal.error.code());
+        statuses.set_all(&vec![code; devices.len()]);
+        Ok(platform.objects.add(context, Program::new(None, binary?)))
+    })
+}
+
+pub extern "C" fn clCreateProgramWithBuiltInKernels(
+    context: Handle,
+    _count: u32,
+    _devices: In<Handle>,
+    _names: In<u8>,
+    status: Out<cl_int>,
+) -> Handle {
+    create("clCreateProgramWithBuiltInKernels", status, |platform| {
+        platform.objects.get::<Context>(context)?;
+        let rule = "the device must list the kernels in CL_DEVICE_BUILT_IN_KERNELS";
+        Err(Refusal::new(ClError::InvalidValue, rule).into())
+    })
+}
+
+pub extern "C" fn clGetProgramInfo(
+    program: Handle,
+    name: u32,
+    room: usize,
+    value: Out<u8>,
+    size: Out<usize>,
+) -> cl_int {
+    query("clGetProgramInfo", (room, value, size), |platform| {
+        let it: &Program = platform.objects.get(program)?;
+        Ok(match name {
+            CL_PROGRAM_REFERENCE_COUNT => Answer::of(platform.objects.references(program)),
+            CL_PROGRAM_CONTEXT => Answer::of(platform.objects.context(program)),
+            CL_PROGRAM_NUM_DEVICES => Answer::of(1_u32),
+            CL_PROGRAM_DEVICES => Answer::of(the_device()),
+            CL_PROGRAM_SOURCE => {
+                let bytes = it.text.as_ref().map_or(&[][..], |text| &text.bytes);
+                Answer::list(&[bytes, &[0]].concat())
+            }
+            CL_PROGRAM_IL => Answer::list::<u8>(&[]),
+            CL_PROGRAM_BINARY_SIZES => Answer::of(it.binary.to_bytes().len()),
+            CL_PROGRAM_BINARIES => {
+                let has_room = room >= size_of::<usize>();
+                let place = has_room.then(|| value.first_pointer()).flatten();
+                place.inspect(|place| place.set_all(&it.binary.to_bytes()));
+                Answer::of(place.map_or(0, Out::address))
+            }
+            CL_PROGRAM_NUM_KERNELS => Answer::of(kernel_names(it.executable()?).len()),
+            CL_PROGRAM_KERNEL_NAMES => Answer::text(&kernel_names(it.executable()?).join(";")),
+            CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT | CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT => {
+                Answer::flag(false)
+            }
+            _ => return Err(unknown_query(name)),
+        })
+    })
+}
+
+pub extern "C" fn clGetProgramBuildInfo(
+    program: Handle,
+    device: Handle,
+    name: u32,
+    room: usize,
+    value: Out<u8>,
+    size: Out<usize>,
+) -> cl_int {
+    query("clGetProgramBuildInfo", (room, value, size), |platform| {
+        let it: &Program = platform.objects.get(program)?;
+        check_device(device)?;
+        Ok(match name {
+            CL_PROGRAM_BUILD_STATUS => Answer::of(it.status),
+            CL_PROGRAM_BUILD_OPTIONS => Answer::text(&it.options),
+            CL_PROGRAM_BUILD_LOG => Answer::text(&it.log),
+            CL_PROGRAM_BINARY_TYPE => Answer::of(it.binary.kind),
+            CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE => {
+                let statics = it.executable.iter().flat_map(|built| &built.ir().statics);
+                let globals = statics.filter(|kept| kept.space == Space::Global);
+                Answer::of(globals.map(|kept| kept.initial.len()).sum::<usize>())
+            }
+            _ => return Err(unknown_query(name)),
+        })
+    })
+}

@@ -1,0 +1,231 @@
+//! Reads, writes, copies, fills and maps.
+
+use opencl_sys::*;
+
+use super::enqueue::Enqueue;
+use super::{Memory, given, valid};
+use crate::finding::ClError;
+use crate::platform::abi::{In, Out};
+use crate::platform::objects::Handle;
+use crate::runtime::{Command, Layout, MapAccess, Refusal, Transfer, require};
+
+fn host_address(host: In<u8>) -> Result<usize, Refusal> {
+    given((!host.is_null()).then(|| host.address()), "ptr")
+}
+
+/// Defines a read or a write of one row, and its rectangular form.
+macro_rules! transfers {
+    ($command:ident, $plain:ident $plain_kind:ident, $rect:ident $rect_kind:ident) => {
+        pub extern "C" fn $plain(
+            queue: Handle,
+            memory: Handle,
+            blocking: cl_bool,
+            offset: usize,
+            size: usize,
+            host: In<u8>,
+            count: u32,
+            wait_list: In<Handle>,
+            event: Out<Handle>,
+        ) -> cl_int {
+            let enqueue = Enqueue::new(queue, count, wait_list, event).blocking(blocking);
+            enqueue.submit(stringify!($plain), $plain_kind, |platform| {
+                Ok(Command::$command(Transfer {
+                    buffer: platform.buffer(memory, queue)?,
+                    bytes: Layout::row(offset, size),
+                    host: Layout::row(host_address(host)?, size),
+                }))
+            })
+        }
+
+        pub extern "C" fn $rect(
+            queue: Handle,
+            memory: Handle,
+            blocking: cl_bool,
+            origin: In<usize>,
+            host_origin: In<usize>,
+            region: In<usize>,
+            row_pitch: usize,
+            slice_pitch: usize,
+            host_row_pitch: usize,
+            host_slice_pitch: usize,
+            host: In<u8>,
+            count: u32,
+            wait_list: In<Handle>,
+            event: Out<Handle>,
+        ) -> cl_int {
+            let enqueue = Enqueue::new(queue, count, wait_list, event).blocking(blocking);
+            enqueue.submit(stringify!($rect), $rect_kind, |platform| {
+                let host_pitches = [host_row_pitch, host_slice_pitch];
+                Ok(Command::$command(Transfer {
+                    buffer: platform.buffer(memory, queue)?,
+                    bytes: rectangle(0, origin, region, [row_pitch, slice_pitch])?,
+                    host: rectangle(host_address(host)?, host_origin, region, host_pitches)?,
+                }))
+            })
+        }
+    };
+}
+
+transfers!(
+    Read,
+    clEnqueueReadBuffer CL_COMMAND_READ_BUFFER,
+    clEnqueueReadBufferRect CL_COMMAND_READ_BUFFER_RECT
+);
+transfers!(
+    Write,
+    clEnqueueWriteBuffer CL_COMMAND_WRITE_BUFFER,
+    clEnqueueWriteBufferRect CL_COMMAND_WRITE_BUFFER_RECT
+);
+
+fn rectangle(
+    base: usize,
+    origin: In<usize>,
+    region: In<usize>,
+    pitches: [usize; 2],
+) -> Result<Layout, Refusal> {
+    let triple = |list: In<usize>, name| given(list.list(3), name).map(|v| [v[0], v[1], v[2]]);
+    let (origin, region) = (triple(origin, "origin")?, triple(region, "region")?);
+    Layout::rectangle(base, origin, region, pitches)
+}
+
+pub extern "C" fn clEnqueueCopyBuffer(
+    queue: Handle,
+    from: Handle,
+    to: Handle,
+    from_offset: usize,
+    to_offset: usize,
+    size: usize,
+    count: u32,
+    wait_list: In<Handle>,
+    event: Out<Handle>,
+) -> cl_int {
+    let enqueue = Enqueue::new(queue, count, wait_list, event);
+    enqueue.submit("clEnqueueCopyBuffer", CL_COMMAND_COPY_BUFFER, |platform| {
+        Ok(Command::Copy {
+            from: platform.buffer(from, queue)?,
+            from_bytes: Layout::row(from_offset, size),
+            to: platform.buffer(to, queue)?,
+            to_bytes: Layout::row(to_offset, size),
+        })
+    })
+}
+
+pub extern "C" fn clEnqueueCopyBufferRect(
+    queue: Handle,
+    from: Handle,
+    to: Handle,
+    from_origin: In<usize>,
+    to_origin: In<usize>,
+    region: In<usize>,
+    from_row_pitch: usize,
+    from_slice_pitch: usize,
+    to_row_pitch: usize,
+    to_slice_pitch: usize,
+    count: u32,
+    wait_list: In<Handle>,
+    event: Out<Handle>,
+) -> cl_int {
+    let name = "clEnqueueCopyBufferRect";
+    let enqueue = Enqueue::new(queue, count, wait_list, event);
+    enqueue.submit(name, CL_COMMAND_COPY_BUFFER_RECT, |platform| {
+        let buffers = (platform.buffer(from, queue)?, platform.buffer(to, queue)?);
+        let from_bytes = rectangle(0, from_origin, region, [from_row_pitch, from_slice_pitch])?;
+        let to_bytes = rectangle(0, to_origin, region, [to_row_pitch, to_slice_pitch])?;
+        let shares_pitch = (0..2).any(|at| from_bytes.pitches[at] == to_bytes.pitches[at]);
+        let rule = "a copy within one buffer must keep its row pitch or its slice pitch";
+        valid(from != to || shares_pitch, rule)?;
+        Ok(Command::Copy {
+            from: buffers.0,
+            from_bytes,
+            to: buffers.1,
+            to_bytes,
+        })
+    })
+}
+
+pub extern "C" fn clEnqueueFillBuffer(
+    queue: Handle,
+    memory: Handle,
+    pattern: In<u8>,
+    pattern_size: usize,
+    offset: usize,
+    size: usize,
+    count: u32,
+    wait_list: In<Handle>,
+    event: Out<Handle>,
+) -> cl_int {
+    let enqueue = Enqueue::new(queue, count, wait_list, event);
+    enqueue.submit("clEnqueueFillBuffer", CL_COMMAND_FILL_BUFFER, |platform| {
+        let buffer = platform.buffer(memory, queue)?;
+        require(
+            pattern_size.is_power_of_two() && pattern_size <= 128,
+            ClError::InvalidValue,
+            "the pattern's size must be a power of two from 1 to 128",
+            &[("pattern_size", &pattern_size)],
+        )?;
+        Ok(Command::Fill {
+            buffer,
+            bytes: offset..offset.saturating_add(size),
+            pattern: given(pattern.list(pattern_size), "pattern")?,
+        })
+    })
+}
+
+pub extern "C" fn clEnqueueMapBuffer(
+    queue: Handle,
+    memory: Handle,
+    blocking: cl_bool,
+    flags: u64,
+    offset: usize,
+    size: usize,
+    count: u32,
+    wait_list: In<Handle>,
+    event: Out<Handle>,
+    status: Out<cl_int>,
+) -> usize {
+    let mut address = 0;
+    let enqueue = Enqueue::new(queue, count, wait_list, event).blocking(blocking);
+    let code = enqueue.submit("clEnqueueMapBuffer", CL_COMMAND_MAP_BUFFER, |platform| {
+        let buffer = platform.buffer(memory, queue)?;
+        let access = map_access(flags)?;
+        let start = platform.objects.get_mut::<Memory>(memory)?.map_address()?;
+        address = start.saturating_add(offset);
+        let transfer = Transfer {
+            buffer,
+            bytes: Layout::row(offset, size),
+            host: Layout::row(address, size),
+        };
+        Ok(Command::Map(transfer, access))
+    });
+    status.set(code);
+    if code == CL_SUCCESS { address } else { 0 }
+}
+
+fn map_access(flags: u64) -> Result<MapAccess, Refusal> {
+    match flags {
+        CL_MAP_READ => Ok(MapAccess::Read),
+        CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION => Ok(MapAccess::Write),
+        _ if flags & !(CL_MAP_READ | CL_MAP_WRITE) == 0 => Ok(MapAccess::ReadWrite),
+        _ => {
+            let rule = "the flags must be CL_MAP_READ, CL_MAP_WRITE or both, or else \
+                        CL_MAP_WRITE_INVALIDATE_REGION alone";
+            Err(Refusal::new(ClError::InvalidValue, rule).with("map_flags", flags))
+        }
+    }
+}
+
+pub extern "C" fn clEnqueueUnmapMemObject(
+    queue: Handle,
+    memory: Handle,
+    address: usize,
+    count: u32,
+    wait_list: In<Handle>,
+    event: Out<Handle>,
+) -> cl_int {
+    let name = "clEnqueueUnmapMemObject";
+    let enqueue = Enqueue::new(queue, count, wait_list, event);
+    enqueue.submit(name, CL_COMMAND_UNMAP_MEM_OBJECT, |platform| {
+        let buffer = platform.buffer(memory, queue)?;
+        Ok(Command::Unmap { buffer, address })
+    })
+}

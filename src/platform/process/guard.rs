@@ -1,0 +1,118 @@
+//! Closes the pages that a read is yet to fill, so that the program's first touch is seen.
+//!
+//! The signal handler may take no lock, so the closed pages are listed in a fixed table of atomics.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+
+use super::pages::set_accessible;
+use crate::runtime::Event;
+
+/// With more reads than this in flight, the later ones go unguarded.
+const MAX_GUARDS: usize = 256;
+
+static SLOTS: [Slot; MAX_GUARDS] = [const { Slot::new() }; MAX_GUARDS];
+static HAS_NEWS: AtomicBool = AtomicBool::new(false);
+
+struct Slot {
+    start: AtomicUsize,
+    /// Zero unless the pages are closed.
+    end: AtomicUsize,
+    /// The address that opened them, until it is reported; else zero.
+    touched: AtomicUsize,
+}
+
+impl Slot {
+    const fn new() -> Slot {
+        Slot {
+            start: AtomicUsize::new(0),
+            end: AtomicUsize::new(0),
+            touched: AtomicUsize::new(0),
+        }
+    }
+
+    fn pages(&self) -> Range<usize> {
+        self.start.load(SeqCst)..self.end.load(SeqCst)
+    }
+
+    fn open(&self) {
+        let pages = self.pages();
+        if !pages.is_empty() {
+            set_accessible(&pages, true);
+        }
+        self.end.store(0, SeqCst);
+    }
+
+    fn take_touch(&self) -> Option<usize> {
+        Some(self.touched.swap(0, SeqCst)).filter(|&address| address != 0)
+    }
+}
+
+/// Opens the guards over an address that faulted, and tells whether there were any. Safe in a
+/// signal handler.
+pub fn trip(address: usize) -> bool {
+    let mut tripped = false;
+    for slot in SLOTS.iter().filter(|slot| slot.pages().contains(&address)) {
+        slot.touched.store(address, SeqCst);
+        slot.open();
+        tripped = true;
+    }
+    HAS_NEWS.fetch_or(tripped, SeqCst);
+    tripped
+}
+
+/// The read that each slot of the table serves.
+#[derive(Default)]
+pub struct Guards(Vec<Option<Event>>);
+
+impl Guards {
+    pub fn add(&mut self, event: Event, pages: Range<usize>) {
+        let free = self.0.iter().position(Option::is_none);
+        let index = free.unwrap_or(self.0.len());
+        let Some(slot) = SLOTS.get(index).filter(|_| !pages.is_empty()) else {
+            return;
+        };
+        self.0.resize(self.0.len().max(index + 1), None);
+        self.0[index] = Some(event);
+        slot.start.store(pages.start, SeqCst);
+        slot.end.store(pages.end, SeqCst);
+        if !set_accessible(&pages, false) {
+            slot.open();
+        }
+    }
+
+    /// Gives the address that the program touched, if that has not been taken.
+    pub fn remove(&mut self, event: Event) -> Option<usize> {
+        let index = self.0.iter().position(|&owner| owner == Some(event))?;
+        self.0[index] = None;
+        let pages = SLOTS[index].pages();
+        SLOTS[index].open();
+        self.set_accessible_over(&pages, false);
+        SLOTS[index].take_touch()
+    }
+
+    pub fn take_touches(&mut self) -> Vec<usize> {
+        let slots = if HAS_NEWS.swap(false, SeqCst) {
+            &SLOTS[..]
+        } else {
+            &[]
+        };
+        slots.iter().filter_map(Slot::take_touch).collect()
+    }
+
+    /// Lets the platform itself use a span.
+    pub fn lifted<T>(&self, span: &Range<usize>, access: impl FnOnce() -> T) -> T {
+        self.set_accessible_over(span, true);
+        let result = access();
+        self.set_accessible_over(span, false);
+        result
+    }
+
+    fn set_accessible_over(&self, span: &Range<usize>, accessible: bool) {
+        for pages in SLOTS[..self.0.len()].iter().map(Slot::pages) {
+            if pages.start.max(span.start) < pages.end.min(span.end) {
+                set_accessible(&pages, accessible);
+            }
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! The host program's process: its memory, its signals, its threads and its way to `exec`.
+
+mod bell;
+mod guard;
+mod log;
+mod pages;
+mod signals;
+
+pub use bell::Bell;
+pub use pages::Pages;
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::{Duration, Instant};
+
+use super::protocol::{Message, Settings};
+use super::service;
+use crate::finding::Finding;
+use crate::runtime::{Event, Host, LaunchRecord};
+use crate::sim::{self, Control, Memory, Outcome};
+
+/// Starts the name of each of the platform's threads.
+const THREAD_PREFIX: &str = "playground";
+
+#[used]
+// SAFETY: the section holds functions of this type, which the dynamic loader calls at exit.
+#[unsafe(link_section = ".fini_array")]
+static AT_EXIT: extern "C" fn() = service::at_exit;
+
+pub struct Process {
+    log: log::Log,
+    guards: guard::Guards,
+    control: Arc<Control>,
+    threads: usize,
+    /// With the process that made it: a forked child needs its own.
+    pool: Option<(u32, rayon::ThreadPool)>,
+    shows_progress: bool,
+    was_interrupted: bool,
+    epoch: Instant,
+    started: u64,
+    /// Commands that have run, with the times of their start and end.
+    pub ran: Vec<(Event, [u64; 2])>,
+}
+
+impl Process {
+    pub fn start(settings: &Settings) -> Option<Process> {
+        let log = log::Log::open(&settings.log)?;
+        log.send(Message::Loaded);
+        Some(Process {
+            log,
+            guards: guard::Guards::default(),
+            control: Arc::new(Control {
+                interrupt: signals::interrupt_flag(),
+                ..Control::default()
+            }),
+            threads: settings.threads,
+            pool: None,
+            shows_progress: settings.progress,
+            was_interrupted: false,
+            epoch: Instant::now(),
+            started: 0,
+            ran: Vec::new(),
+        })
+    }
+
+    pub fn control(&self) -> Arc<Control> {
+        self.control.clone()
+    }
+
+    /// The device's clock, in nanoseconds.
+    pub fn now(&self) -> u64 {
+        self.epoch.elapsed().as_nanos() as u64
+    }
+
+    /// Starts the threads that commands need, unless this process has them.
+    pub fn start_threads(&mut self) {
+        const STACK_BYTES: usize = 16 << 20;
+        let process = std::process::id();
+        if self.pool.as_ref().is_none_or(|(made, _)| *made != process) {
+            let builder = rayon::ThreadPoolBuilder::new()
+                .num_threads(self.threads)
+                .stack_size(STACK_BYTES)
+                .thread_name(|index| format!("{THREAD_PREFIX}-{index}"));
+            let pool = builder.build().ok().map(|pool| (process, pool));
+            // The threads of an inherited pool do not exist, so they cannot be told to stop.
+            std::mem::forget(std::mem::replace(&mut self.pool, pool));
+            service::start();
+        }
+    }
+
+    /// Addresses that the program has touched behind a guard since the last call.
+    pub fn take_touches(&mut self) -> Vec<usize> {
+        self.guards.take_touches()
+    }
+
+    pub fn was_interrupted(&self) -> bool {
+        self.was_interrupted
+    }
+
+    /// Hands the program a signal that stopped a launch, now that its findings are out.
+    pub fn pass_on_interrupt(&mut self) {
+        self.was_interrupted |= signals::pass_on_interrupt();
+    }
+
+    /// Tells `exec` how far a launch is, until `work` returns.
+    fn with_progress(&self, kernel: &str, work: impl FnOnce() -> Outcome) -> Outcome {
+        const DELAY: Duration = Duration::from_millis(500);
+        const PERIOD: Duration = Duration::from_millis(100);
+        let (running, is_over) = channel::<()>();
+        let report = move || {
+            let mut pause = DELAY;
+            while is_over.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
+                pause = PERIOD;
+                self.log.send(Message::Progress {
+                    kernel: kernel.to_owned(),
+                    groups_done: self.control.groups_done.load(SeqCst),
+                    groups: self.control.groups.load(SeqCst),
+                });
+            }
+            if pause == PERIOD {
+                // `exec` needs a moment to wipe its bar before the program prints again.
+                self.log.send(Message::Idle);
+                std::thread::sleep(PERIOD);
+            }
+        };
+        std::thread::scope(|scope| {
+            let _ = thread("progress").spawn_scoped(scope, report);
+            let _running = running;
+            work()
+        })
+    }
+}
+
+impl Host for Process {
+    fn read<T>(&mut self, span: Range<usize>, reader: impl FnOnce(&[u8]) -> T) -> Option<T> {
+        self.guards.lifted(&span, || pages::read(&span, reader))
+    }
+
+    fn write(&mut self, span: Range<usize>, writer: impl FnOnce(&mut [u8])) -> Option<()> {
+        self.guards.lifted(&span, || pages::write(&span, writer))
+    }
+
+    fn guard(&mut self, event: Event, span: Range<usize>) {
+        signals::watch_for_faults();
+        self.guards.add(event, pages::whole_pages(&span));
+    }
+
+    fn unguard(&mut self, event: Event) -> Option<usize> {
+        self.guards.remove(event)
+    }
+
+    fn simulate(&mut self, launch: &sim::Launch<'_>, memories: &mut [&mut Memory]) -> Outcome {
+        self.start_threads();
+        let _catching = signals::catch_interrupts();
+        let mut work = || match &self.pool {
+            Some((_, pool)) => pool.install(|| sim::run(launch, memories)),
+            None => sim::run(launch, memories),
+        };
+        match self.shows_progress {
+            true => self.with_progress(&launch.kernel.name, work),
+            false => work(),
+        }
+    }
+
+    fn command_starts(&mut self, _event: Event) {
+        self.started = self.now();
+    }
+
+    fn command_ends(&mut self, event: Event) {
+        self.ran.push((event, [self.started, self.now()]));
+    }
+
+    fn launched(&mut self, record: LaunchRecord) {
+        self.log.send(Message::Launched(record.outcome.costs));
+        log::print(&record.outcome.printed);
+    }
+
+    fn found(&mut self, index: usize, finding: &Finding) {
+        let finding = Box::new(finding.clone());
+        self.log.send(Message::Found(index, finding));
+    }
+
+    fn counted(&mut self, index: usize, count: u64) {
+        self.log.send(Message::Counted(index, count));
+    }
+}
+
+pub fn thread(job: &str) -> std::thread::Builder {
+    std::thread::Builder::new().name(format!("{THREAD_PREFIX}-{job}"))
+}
+
+/// Apart from the platform's own threads.
+pub fn has_one_thread() -> bool {
+    let Ok(threads) = std::fs::read_dir("/proc/self/task") else {
+        return false;
+    };
+    let names = threads.flatten().map(|thread| {
+        let name = std::fs::read_to_string(thread.path().join("comm"));
+        name.unwrap_or_default()
+    });
+    let foreign = names.filter(|name| !name.starts_with(THREAD_PREFIX));
+    foreign.count() == 1
+}

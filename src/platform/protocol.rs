@@ -1,0 +1,52 @@
+//! What `exec` and the platform tell each other.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::finding::{CostlyAccess, Finding};
+use crate::runtime::Profile;
+use crate::sim::Schedule;
+
+/// The environment variable that holds the [`Settings`], as JSON.
+pub const SETTINGS_VARIABLE: &str = "PLAYGROUND_PLATFORM_SETTINGS";
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Settings {
+    /// Every process that loads the platform appends its [`Entry`] lines to this file.
+    pub log: PathBuf,
+    pub profile: Profile,
+    pub schedule: Schedule,
+    pub max_steps: u64,
+    pub threads: usize,
+    pub cost: bool,
+    /// Someone watches, so [`Message::Progress`] is wanted.
+    pub progress: bool,
+}
+
+/// One line of the log, as JSON.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Entry {
+    pub process: u32,
+    pub message: Message,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Message {
+    /// The process has loaded the platform.
+    Loaded,
+    /// The process's finding at this index is new, or says something new.
+    Found(usize, Box<Finding>),
+    /// The process's finding at this index now has this count.
+    Counted(usize, u64),
+    /// A long launch is under way.
+    Progress {
+        kernel: String,
+        groups_done: u64,
+        groups: u64,
+    },
+    /// The long launch has ended.
+    Idle,
+    /// A launch is over, with these costs if they were asked for.
+    Launched(Vec<CostlyAccess>),
+}

@@ -1,0 +1,80 @@
+//! What the platform does unasked: on its own thread, and when the program ends.
+
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::SeqCst};
+use std::time::Duration;
+
+use super::process::{self, Bell};
+use super::state::call;
+
+/// The process whose thread serves, or zero. A forked child has no such thread.
+static SERVED: AtomicU32 = AtomicU32::new(0);
+static BELL: Bell = Bell::new();
+/// How often the thread has found the bell rung, and has done its work.
+static ROUNDS: AtomicU32 = AtomicU32::new(0);
+static IS_ABORTING: AtomicBool = AtomicBool::new(false);
+
+/// A command with a callback runs after so long, though nobody has flushed its queue.
+const FLUSH_DELAY: Duration = Duration::from_millis(200);
+
+pub fn start() {
+    if SERVED.swap(std::process::id(), SeqCst) != std::process::id() {
+        // Without the thread, callbacks and findings still come with the program's next call.
+        let _ = process::thread("service").spawn(serve);
+    }
+}
+
+fn serve() {
+    let mut has_callbacks = false;
+    loop {
+        let rung = BELL.wait(has_callbacks.then_some(FLUSH_DELAY));
+        call("a callback", |platform| {
+            if IS_ABORTING.swap(false, SeqCst) {
+                platform.runtime.report_unwaited();
+            } else {
+                has_callbacks = platform.run_for_callbacks(!rung);
+            }
+            Ok(())
+        });
+        ROUNDS.fetch_add(1, SeqCst);
+    }
+}
+
+/// There may be a command to run for the sake of its callback.
+pub fn wake() {
+    BELL.ring();
+}
+
+/// Has the thread report what a signal handler saw, and waits a moment for that, since the program
+/// may be about to die. Safe in a signal handler.
+pub fn report_now(is_aborting: bool) {
+    IS_ABORTING.fetch_or(is_aborting, SeqCst);
+    // A round that was under way may have looked too early, so it takes a second one.
+    for _ in 0..2 {
+        let before = ROUNDS.load(SeqCst);
+        BELL.ring();
+        for _ in 0..500 {
+            if ROUNDS.load(SeqCst) != before {
+                break;
+            }
+            std::thread::sleep(Duration::from_millis(1));
+        }
+    }
+}
+
+/// Runs after the program's own exit handlers and destructors, which may still wait for commands.
+pub extern "C" fn at_exit() {
+    if SERVED.load(SeqCst) != std::process::id() {
+        return;
+    }
+    let end = || {
+        call("exit", |platform| {
+            platform.events.drop_callbacks();
+            if !platform.runtime.host().was_interrupted() {
+                platform.runtime.end();
+            }
+            Ok(())
+        })
+    };
+    // This thread's thread-local variables have been destroyed.
+    let _ = process::thread("exit").spawn(end).map(|it| it.join());
+}

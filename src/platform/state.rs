@@ -1,0 +1,256 @@
+//! The platform's state, and the way in that every entry point takes.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Condvar, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use opencl_sys::{CL_SUCCESS, cl_int};
+
+use super::abi::{Answer, Out, Reply};
+use super::api::{Events, Memory};
+use super::objects::{Handle, Object, Objects};
+use super::process::{self, Process};
+use super::protocol::{SETTINGS_VARIABLE, Settings};
+use crate::finding::{ClError, Detail, Finding};
+use crate::runtime::{Event, Refusal, Runtime, Status};
+
+/// `None` unless `exec` started the process, or one of its ancestors.
+static PLATFORM: LazyLock<Option<Mutex<Platform>>> =
+    LazyLock::new(|| Platform::start().map(Mutex::new));
+static USER_EVENT_SET: Condvar = Condvar::new();
+
+pub struct Platform {
+    pub runtime: Runtime<Process>,
+    pub objects: Objects,
+    pub events: Events,
+    /// Programs that have been made, to name the next.
+    pub programs: u64,
+    /// Released buffers that commands still need.
+    lingering: Vec<(Handle, Memory)>,
+    /// Callbacks to call once the lock is free.
+    due: Vec<Box<dyn FnOnce() + Send>>,
+    /// Threads that are calling callbacks.
+    calling_back: usize,
+    /// What the present call has to wait for before it returns.
+    awaited: Vec<Event>,
+    /// The call fails if one of those does.
+    awaits_success: bool,
+}
+
+/// Why a call fails.
+pub enum Failure {
+    /// It becomes an `invalid-api-call`.
+    Refused(Refusal),
+    /// It has been reported in another way, or is no fault.
+    Silent(ClError),
+}
+
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Failure {
+        Failure::Refused(refusal)
+    }
+}
+
+impl From<ClError> for Failure {
+    fn from(error: ClError) -> Failure {
+        Failure::Silent(error)
+    }
+}
+
+type Locked = MutexGuard<'static, Platform>;
+
+fn lock() -> Option<Locked> {
+    let platform = PLATFORM.as_ref()?.lock();
+    Some(platform.unwrap_or_else(PoisonError::into_inner))
+}
+
+pub fn is_available() -> bool {
+    PLATFORM.is_some()
+}
+
+/// Runs the body of the OpenCL function `name`, and gives its status.
+pub fn call(name: &str, body: impl FnOnce(&mut Platform) -> Result<(), Failure>) -> cl_int {
+    let outcome = catch_unwind(AssertUnwindSafe(|| {
+        let mut platform = lock().ok_or(ClError::InvalidPlatform)?;
+        platform.report_touches();
+        let done = body(&mut platform).map_err(|failure| match failure {
+            Failure::Refused(refusal) => platform.runtime.refuse(name, refusal),
+            Failure::Silent(error) => error,
+        });
+        done.and(conclude(platform))
+    }));
+    let outcome = outcome.unwrap_or_else(|_| {
+        let feature = format!("this use of `{name}`, which met a bug in the simulator");
+        let _ = catch_unwind(|| lock().map(|mut platform| platform.unsupported(&feature)));
+        Err(ClError::OutOfResources)
+    });
+    outcome.map_or_else(ClError::code, |()| CL_SUCCESS)
+}
+
+/// Runs the body of a function that returns a handle or an address, which is null on failure.
+pub fn create<T: Default>(
+    name: &str,
+    status: Out<cl_int>,
+    body: impl FnOnce(&mut Platform) -> Result<T, Failure>,
+) -> T {
+    let mut made = T::default();
+    let code = call(name, |platform| body(platform).map(|it| made = it));
+    status.set(code);
+    if code == CL_SUCCESS {
+        made
+    } else {
+        T::default()
+    }
+}
+
+/// Runs the body of a `clGet…Info` function.
+pub fn query(
+    name: &str,
+    reply: Reply,
+    body: impl FnOnce(&mut Platform) -> Result<Answer, Failure>,
+) -> cl_int {
+    call(name, |platform| Ok(body(platform)?.give(reply)?))
+}
+
+pub fn unknown_query(name: u32) -> Failure {
+    let rule = "`param_name` must be a query that this function answers";
+    let refusal = Refusal::new(ClError::InvalidValue, rule);
+    refusal.with("param_name", format!("{name:#x}")).into()
+}
+
+/// Waits for what the call awaits, and calls the callbacks that are due.
+fn conclude(mut platform: Locked) -> Result<(), ClError> {
+    let awaited = std::mem::take(&mut platform.awaited);
+    let awaits_success = platform.awaits_success;
+    let mut outcome = Ok(());
+    for event in awaited {
+        let status;
+        (platform, status) = wait(platform, event)?;
+        if awaits_success && status != Status::Complete {
+            outcome = Err(ClError::ExecStatusErrorForEventsInWaitList);
+        }
+    }
+    call_back(platform).map(drop).and(outcome)
+}
+
+fn wait(mut platform: Locked, event: Event) -> Result<(Locked, Status), ClError> {
+    const PATIENCE: Duration = Duration::from_millis(500);
+    let mut is_overdue = false;
+    loop {
+        let status = platform.runtime.wait(event);
+        if status.is_over() {
+            return Ok((platform, status));
+        }
+        // A user event holds it back, which another thread or a callback may set.
+        platform.run_for_callbacks(true);
+        platform = call_back(platform)?;
+        if !platform.runtime.is_held_back(event) {
+            continue;
+        }
+        if is_overdue && platform.calling_back == 0 && process::has_one_thread() {
+            platform.runtime.report_deadlock(event);
+            return Ok((platform, status));
+        }
+        let woken = USER_EVENT_SET.wait_timeout(platform, PATIENCE);
+        let (relocked, timeout) = woken.unwrap_or_else(PoisonError::into_inner);
+        (platform, is_overdue) = (relocked, timeout.timed_out());
+    }
+}
+
+fn call_back(mut platform: Locked) -> Result<Locked, ClError> {
+    platform.settle();
+    if platform.due.is_empty() {
+        return Ok(platform);
+    }
+    let due = std::mem::take(&mut platform.due);
+    platform.calling_back += 1;
+    drop(platform);
+    due.into_iter().for_each(|callback| callback());
+    let mut platform = lock().ok_or(ClError::InvalidPlatform)?;
+    platform.calling_back -= 1;
+    Ok(platform)
+}
+
+impl Platform {
+    fn start() -> Option<Platform> {
+        let settings = std::env::var(SETTINGS_VARIABLE).ok()?;
+        let settings: Settings = serde_json::from_str(&settings).ok()?;
+        let process = Process::start(&settings)?;
+        let options = crate::sim::Options {
+            schedule: settings.schedule,
+            max_steps: settings.max_steps,
+            cost: settings.cost,
+            control: process.control(),
+            ..Default::default()
+        };
+        Some(Platform {
+            runtime: Runtime::with_host(settings.profile, options, process),
+            objects: Objects::default(),
+            events: Events::default(),
+            programs: 0,
+            lingering: Vec::new(),
+            due: Vec::new(),
+            calling_back: 0,
+            awaited: Vec::new(),
+            awaits_success: false,
+        })
+    }
+
+    /// The present call returns only when these are over. With `success`, it fails if they do.
+    pub fn block_on(&mut self, events: Vec<Event>, success: bool) {
+        (self.awaited, self.awaits_success) = (events, success);
+    }
+
+    pub fn wake_waiters(&self) {
+        USER_EVENT_SET.notify_all();
+    }
+
+    /// Calls a callback of the host program as soon as the lock is free.
+    pub fn defer(&mut self, callback: impl FnOnce() + Send + 'static) {
+        self.due.push(Box::new(callback));
+    }
+
+    pub fn unsupported(&mut self, feature: &str) -> Failure {
+        let feature = feature.to_owned();
+        let finding = Finding::new(Detail::Unsupported { feature }, None);
+        self.runtime.report(finding);
+        ClError::InvalidOperation.into()
+    }
+
+    fn report_touches(&mut self) {
+        for address in self.runtime.host_mut().take_touches() {
+            self.runtime.host_touched(address);
+        }
+    }
+
+    /// Draws the consequences of the commands that have run, and of the objects that are gone.
+    fn settle(&mut self) {
+        let has_run = self.settle_events();
+        let destroyed = std::mem::take(&mut self.objects.destroyed);
+        let mut contexts = Vec::new();
+        let has_changed = has_run || !destroyed.is_empty();
+        for (handle, object) in destroyed {
+            if let Object::Memory(memory) = &object {
+                self.runtime.buffer_released(&memory.buffer);
+            }
+            match object {
+                Object::Memory(memory) if memory.needs_farewell() => {
+                    self.lingering.push((handle, memory));
+                }
+                Object::Event(event) => self.events.forget(&event),
+                Object::Context(context) => contexts.push((handle, context)),
+                _ => {}
+            }
+        }
+        if has_changed {
+            let is_free = |(_, memory): &mut (Handle, Memory)| !memory.buffer.is_shared();
+            for (handle, memory) in Vec::from_iter(self.lingering.extract_if(.., is_free)) {
+                self.defer(move || memory.destructors.call(handle));
+            }
+        }
+        for (handle, context) in contexts {
+            self.defer(move || context.destructors.call(handle));
+        }
+        self.runtime.host_mut().pass_on_interrupt();
+    }
+}
