@@ -7,4 +7,9 @@ mod mutants;
 #[cfg(unix)]
 pub mod pty;
 mod race_oracle;
+mod built_ins;
+mod dead_computation;
+mod differential;
+mod fuzz;
+mod source_files;
 pub mod support;

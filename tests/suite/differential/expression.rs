@@ -126,12 +126,20 @@ impl Generator {
         let half = ty.bits / 2;
         // Two `ushort`s are multiplied as `int`s.
         let may_overflow = ty.signed || (ty.bits == 16 && ty.width == 1);
-        match pick(&mut self.rng, &["+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>", "-x", "~x"]) {
+        match pick(
+            &mut self.rng,
+            &[
+                "+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>", "-x", "~x",
+            ],
+        ) {
             op @ ("+" | "-") if ty.signed => format!("{} {op} {}", shrunk(&a, 1), shrunk(&b, 1)),
             "*" if may_overflow => format!("{} * {}", shrunk(&a, half), shrunk(&b, half)),
             op @ ("/" | "%") => {
                 let divisor = shrunk(&b, self.rng.u32(..ty.bits));
-                format!("{} {op} ({divisor} | ({ty})(1))", shrunk(&a, ty.signed.into()))
+                format!(
+                    "{} {op} ({divisor} | ({ty})(1))",
+                    shrunk(&a, ty.signed.into())
+                )
             }
             "<<" => {
                 let count = format!("({b} & ({ty})({}))", pick(&mut self.rng, &[7, 15, 127]));
@@ -153,8 +161,17 @@ impl Generator {
             0 => return format!("clamp({a}, min({b}, {c}), max({b}, {c}))"),
             1 if ty.bits > 8 => {
                 let bits = ty.bits / 2;
-                let (high, low) = (Type { bits, ..ty }, Type { bits, ..ty.unsigned() });
-                ("upsample", vec![self.expression(high, depth), self.leaf(low)])
+                let (high, low) = (
+                    Type { bits, ..ty },
+                    Type {
+                        bits,
+                        ..ty.unsigned()
+                    },
+                );
+                (
+                    "upsample",
+                    vec![self.expression(high, depth), self.leaf(low)],
+                )
             }
             2 if ty.bits == 32 => {
                 let small = |value| format!("{value} >> 20");
@@ -162,9 +179,15 @@ impl Generator {
             }
             1..5 => (pick(&mut self.rng, &["clz", "popcount"]), vec![a]),
             5 => ("abs", vec![format!("({ty})({a} | ({ty})(1))")]),
-            6..8 => (pick(&mut self.rng, &["bitselect", "select", "mad_sat"]), vec![a, b, c]),
+            6..8 => (
+                pick(&mut self.rng, &["bitselect", "select", "mad_sat"]),
+                vec![a, b, c],
+            ),
             _ => {
-                let names = ["min", "max", "abs_diff", "add_sat", "sub_sat", "hadd", "rhadd", "mul_hi", "rotate"];
+                let names = [
+                    "min", "max", "abs_diff", "add_sat", "sub_sat", "hadd", "rhadd", "mul_hi",
+                    "rotate",
+                ];
                 (pick(&mut self.rng, &names), vec![a, b])
             }
         };
@@ -195,7 +218,10 @@ impl Generator {
             return format!("as_{ty}({})", self.expression(from.wide(width), depth));
         }
         let value = self.expression(from.wide(ty.width), depth);
-        format!("convert_{ty}{}({value})", pick(&mut self.rng, &["", "_sat"]))
+        format!(
+            "convert_{ty}{}({value})",
+            pick(&mut self.rng, &["", "_sat"])
+        )
     }
 
     /// Uses only floating-point operations that are correctly rounded, and cannot be fused.
@@ -203,9 +229,15 @@ impl Generator {
         let from = Type::scalar(&mut self.rng).wide(ty.width);
         let value = self.expression(from, depth);
         let (float, suffix) = pick(&mut self.rng, &[("float", "f"), ("double", "")]);
-        let (rounding, op) = (pick(&mut self.rng, &ROUNDINGS), pick(&mut self.rng, &["*", "+", "-"]));
+        let (rounding, op) = (
+            pick(&mut self.rng, &ROUNDINGS),
+            pick(&mut self.rng, &["*", "+", "-"]),
+        );
         let constant = pick(&mut self.rng, &["0.5", "0.37", "-1.75", "1e-3", "0x1.8p1"]);
-        let real = format!("convert_{float}{}({value}) {op} {constant}{suffix}", ty.suffix());
+        let real = format!(
+            "convert_{float}{}({value}) {op} {constant}{suffix}",
+            ty.suffix()
+        );
         format!("convert_{ty}_sat{rounding}({real})")
     }
 
@@ -231,7 +263,9 @@ impl Generator {
         let mut parts = Vec::new();
         let mut left = ty.width;
         while left > 0 {
-            let fitting = [1, 2, 3, 4, 8].into_iter().filter(|&width| width <= left.min(ty.width - 1));
+            let fitting = [1, 2, 3, 4, 8]
+                .into_iter()
+                .filter(|&width| width <= left.min(ty.width - 1));
             let width = pick(&mut self.rng, &Vec::from_iter(fitting));
             parts.push(self.expression(ty.wide(width), depth.min(1)));
             left -= width;
@@ -255,7 +289,9 @@ impl Generator {
 
     /// Unsigned operands with no brackets, so that precedence decides.
     fn unbracketed(&mut self) -> String {
-        let operators = ["+", "-", "*", "&", "|", "^", ">>", "<<", "<", "==", "&&", "||"];
+        let operators = [
+            "+", "-", "*", "&", "|", "^", ">>", "<<", "<", "==", "&&", "||",
+        ];
         let mut text = self.leaf(UINT);
         for _ in 0..self.rng.u8(2..5) {
             text += &format!(" {} {}", pick(&mut self.rng, &operators), self.leaf(UINT));

@@ -102,7 +102,8 @@ fn disagreement(report: &Value, kernels: &[Kernel]) -> Option<String> {
 
 fn scenario(kernels: &[Kernel], seed: u64) -> String {
     // Without its optimiser PoCL builds three times as fast.
-    let mut text = "version = 1\nprogram = 'kernels.cl'\noptions = '-w -cl-opt-disable'\n".to_owned();
+    let mut text =
+        "version = 1\nprogram = 'kernels.cl'\noptions = '-w -cl-opt-disable'\n".to_owned();
     let mut rng = fastrand::Rng::with_seed(seed / BATCH);
     let input = [(); INPUT_LEN].map(|()| types::awkward(&mut rng, 32));
     text += &format!("[buffers.input]\ntype = 'uint'\nvalue = {input:?}\n");

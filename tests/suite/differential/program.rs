@@ -21,7 +21,10 @@ pub struct Kernel {
 impl Kernel {
     pub fn generate(seed: u64) -> Kernel {
         let mut rng = Rng::with_seed(seed);
-        let local = pick(&mut rng, &[[4, 1], [7, 1], [16, 1], [33, 1], [70, 1], [3, 2], [4, 4]]);
+        let local = pick(
+            &mut rng,
+            &[[4, 1], [7, 1], [16, 1], [33, 1], [70, 1], [3, 2], [4, 4]],
+        );
         let global = [local[0] * rng.usize(1..4), local[1] * rng.usize(1..3)];
         let mut generator = Generator {
             fields: [(); 3].map(|()| Type::any(&mut rng)),
@@ -140,7 +143,10 @@ impl Generator {
         let fields = format!("{first} first; {cells} cells[3]; struct {{ {last} last; }} inner;");
         self.line(format!("typedef struct {{ {fields} }} {record};"));
 
-        let (table, ty) = (format!("{}_table", self.prefix), Type::scalar(&mut self.rng));
+        let (table, ty) = (
+            format!("{}_table", self.prefix),
+            Type::scalar(&mut self.rng),
+        );
         let values = [(); 5].map(|()| self.literal(ty)).join(", ");
         self.line(format!("constant {ty} {table}[] = {{{values}}};"));
         self.places = vec![
@@ -159,7 +165,8 @@ impl Generator {
 
     fn define_procedure(&mut self) {
         let (name, record) = (format!("{}_change", self.prefix), self.record_type());
-        let head = format!("{record} {name}(uint id, global const uint *input, {record} *r, uint *sum)");
+        let head =
+            format!("{record} {name}(uint id, global const uint *input, {record} *r, uint *sum)");
         self.block(&head, |this| {
             this.line(format!("uint hash = *sum + sizeof({record});"));
             this.add_record("(*r)".to_owned(), "r->");
@@ -187,7 +194,10 @@ impl Generator {
                 returns: Some(result),
             });
             let value = this.expression(result, 1);
-            this.line(format!("return {value} ^ ({result})(({})hash);", result.element()));
+            this.line(format!(
+                "return {value} ^ ({result})(({})hash);",
+                result.element()
+            ));
         });
         self.functions.push(Function {
             name,
@@ -197,22 +207,36 @@ impl Generator {
     }
 
     fn kernel(&mut self, group: usize) {
-        let head = format!("kernel void {}(global const uint *input, global uint *output)", self.prefix);
+        let head = format!(
+            "kernel void {}(global const uint *input, global uint *output)",
+            self.prefix
+        );
         self.block(&head, |this| {
             let tile = Type::any(&mut this.rng);
             this.line(format!("local {tile} tile[{group}];"));
             this.line("local uint tally;");
             this.line("const uint id = get_global_id(1) * get_global_size(0) + get_global_id(0);");
             this.line("const uint lane = get_local_id(1) * get_local_size(0) + get_local_id(0);");
-            this.line(format!("global uint *own = output + {} + id * {OUTPUTS_PER_ITEM};", ATOMICS.len()));
-            this.line(format!("uint hash = input[id % {INPUT_LEN}] + get_group_id(0);"));
+            this.line(format!(
+                "global uint *own = output + {} + id * {OUTPUTS_PER_ITEM};",
+                ATOMICS.len()
+            ));
+            this.line(format!(
+                "uint hash = input[id % {INPUT_LEN}] + get_group_id(0);"
+            ));
             // Calls need a struct to pass.
             let functions = std::mem::take(&mut this.functions);
             this.record_variable();
             this.functions = functions;
             this.variable();
             for _ in 0..2 {
-                this.statements(2, Context { depth: 2, ..Context::default() });
+                this.statements(
+                    2,
+                    Context {
+                        depth: 2,
+                        ..Context::default()
+                    },
+                );
                 match this.rng.u8(..6) {
                     0 => this.exchange(tile, group),
                     1 => this.reduce(tile, group),
@@ -243,11 +267,16 @@ impl Generator {
         self.line(format!("tile[lane] = {value};"));
         self.line("barrier(CLK_LOCAL_MEM_FENCE);");
         let start = group.next_power_of_two() / 2;
-        self.block(&format!("for (uint gap = {start}; gap > 0; gap /= 2)"), |this| {
-            this.line(format!("if (lane < gap && lane + gap < {group})"));
-            this.line(format!("    tile[lane] = {join}(tile[lane], tile[lane + gap]);"));
-            this.line("barrier(CLK_LOCAL_MEM_FENCE);");
-        });
+        self.block(
+            &format!("for (uint gap = {start}; gap > 0; gap /= 2)"),
+            |this| {
+                this.line(format!("if (lane < gap && lane + gap < {group})"));
+                this.line(format!(
+                    "    tile[lane] = {join}(tile[lane], tile[lane + gap]);"
+                ));
+                this.line("barrier(CLK_LOCAL_MEM_FENCE);");
+            },
+        );
         self.line(format!("{tile} {name} = tile[0];"));
         self.line("barrier(CLK_LOCAL_MEM_FENCE);");
         self.places.push(Place::new(name, tile));
@@ -268,7 +297,10 @@ impl Generator {
         let (test, value) = (self.condition(), self.expression(UINT, 1));
         // From zero, `min` and `and` would get nowhere.
         let cell = self.rng.usize(..ATOMICS.len() - 2);
-        self.line(format!("if ({test}) atomic_{}(output + {cell}, {value});", ATOMICS[cell]));
+        self.line(format!(
+            "if ({test}) atomic_{}(output + {cell}, {value});",
+            ATOMICS[cell]
+        ));
         self.line("hash += atomic_xchg(own, hash);");
         self.line("hash ^= atomic_cmpxchg(own, hash & ~(id & 1), id);");
         self.line("hash += atomic_inc(own);");
@@ -287,7 +319,9 @@ impl Generator {
             };
             let sum = Vec::from_iter((0..width).map(component)).join(" + ");
             let declared = format!("{} value = {value}; ulong sum = {sum};", place.ty);
-            self.line(format!("{{ {declared} hash = hash * 31 + (sum ^ sum >> 31); }}"));
+            self.line(format!(
+                "{{ {declared} hash = hash * 31 + (sum ^ sum >> 31); }}"
+            ));
         }
     }
 }

@@ -64,9 +64,15 @@ impl Generator {
     pub fn record_variable(&mut self) {
         let name = self.name("r");
         let [first, second, third] = self.fields.map(|ty| self.expression(ty, 1));
-        let (one, other) = (pick(&mut self.rng, &["", ".cells = "]), self.literal(self.fields[1]));
+        let (one, other) = (
+            pick(&mut self.rng, &["", ".cells = "]),
+            self.literal(self.fields[1]),
+        );
         let rest = format!("{one}{{{second}, [2] = {other}}}, {{{third}}}");
-        self.line(format!("{} {name} = {{{first}, {rest}}};", self.record_type()));
+        self.line(format!(
+            "{} {name} = {{{first}, {rest}}};",
+            self.record_type()
+        ));
         self.add_record(name.clone(), &format!("{name}."));
     }
 
@@ -121,7 +127,10 @@ impl Generator {
     fn pointer(&mut self) {
         let (name, (target, ty)) = (self.name("p"), self.writable());
         self.line(format!("{ty} *{name} = &{target};"));
-        let alike = self.places.iter().filter(|place| place.writable && place.ty == ty);
+        let alike = self
+            .places
+            .iter()
+            .filter(|place| place.writable && place.ty == ty);
         let other = pick(&mut self.rng, &Vec::from_iter(alike)).clone();
         let (test, other) = (self.condition(), self.element_of(&other));
         self.line(format!("if ({test}) {name} = &{other};"));
@@ -148,11 +157,14 @@ impl Generator {
         let (name, whole) = (self.name("u"), Type::scalar(&mut self.rng).wide(8));
         let part = Type::scalar(&mut self.rng);
         let (len, value) = (whole.bits * 8 / part.bits, self.expression(whole, 0));
-        self.line(format!("union {{ {whole} whole; {part} parts[{len}]; }} {name} = {{{value}}};"));
+        self.line(format!(
+            "union {{ {whole} whole; {part} parts[{len}]; }} {name} = {{{value}}};"
+        ));
         let (at, value) = (self.below(len as usize), self.expression(part, 1));
         self.line(format!("{name}.parts[{at}] ^= {value};"));
         // A pointer to a member would break the aliasing rules, so none may be taken.
-        self.places.push(Place::new(format!("{name}.whole"), whole).read_only());
+        self.places
+            .push(Place::new(format!("{name}.whole"), whole).read_only());
     }
 
     fn jump(&mut self, context: Context) {
@@ -187,7 +199,8 @@ impl Generator {
         };
         self.block(&head, |this| {
             let counter = if form == 0 { &i } else { &turns };
-            this.places.push(Place::new(counter, UINT.with_sign(true)).read_only());
+            this.places
+                .push(Place::new(counter, UINT.with_sign(true)).read_only());
             let context = Context {
                 in_loop: true,
                 ..context

@@ -59,14 +59,19 @@ const TARGETS: [Target; 4] = [
         name: "values",
         corpus: || {
             let lines = include_str!("seeds/values.txt").lines().map(str::as_bytes);
-            Corpus::new(lines.chain(texts(&SEEDS, "csv")), include_str!("words/values.txt"))
+            Corpus::new(
+                lines.chain(texts(&SEEDS, "csv")),
+                include_str!("words/values.txt"),
+            )
         },
         prepare: pass_value,
     },
 ];
 
 fn texts(folder: &'static Dir<'static>, extension: &str) -> Vec<&'static [u8]> {
-    let own = folder.files().filter(|file| file.path().extension() == Some(extension.as_ref()));
+    let own = folder
+        .files()
+        .filter(|file| file.path().extension() == Some(extension.as_ref()));
     let below = folder.dirs().flat_map(|inner| texts(inner, extension));
     own.map(|file| file.contents()).chain(below).collect()
 }
@@ -74,17 +79,37 @@ fn texts(folder: &'static Dir<'static>, extension: &str) -> Vec<&'static [u8]> {
 fn check_kernel(folder: &Folder, input: &[u8], rng: &mut Rng) -> String {
     folder.write("input.cl", input);
     let choices: [&[&str]; 4] = [
-        &["--global 4", "--global 12 --local 6", "--global 3,2", "--global 10 --local 4"],
+        &[
+            "--global 4",
+            "--global 12 --local 6",
+            "--global 3,2",
+            "--global 10 --local 4",
+        ],
         &["--std CL1.2", "--std CL2.0", "--std CL2.0", "--std CL3.0"],
-        &["", "", "--schedule reverse", "--schedule serial", "--schedule random:1"],
-        &["", "", "", "--cost", "--profile small-igpu", "--html page.html"],
+        &[
+            "",
+            "",
+            "--schedule reverse",
+            "--schedule serial",
+            "--schedule random:1",
+        ],
+        &[
+            "",
+            "",
+            "",
+            "--cost",
+            "--profile small-igpu",
+            "--html page.html",
+        ],
     ];
     let flags = choices.map(|flags| flags[rng.usize(..flags.len())]);
     format!("check input.cl {}", flags.join(" "))
 }
 
 fn pass_value(folder: &Folder, input: &[u8], rng: &mut Rng) -> String {
-    let names = ["ints", "reals", "vectors", "pairs", "scratch", "count", "scale"];
+    let names = [
+        "ints", "reals", "vectors", "pairs", "scratch", "count", "scale",
+    ];
     let name = names[rng.usize(..names.len())];
     let flag = if rng.u8(..4) == 0 { "expect" } else { "arg" };
     let text = String::from_utf8_lossy(&input[..input.len().min(30_000)]).replace('\0', "");
@@ -104,7 +129,10 @@ fn a_short_run_of_each_target() {
         let statuses = target.fuzz(0, |done| done < SHORT_RUN);
         let name = target.name;
         assert!(statuses[0] > 0, "no input of {name} ran cleanly");
-        assert!(statuses[1] + statuses[2] > 0, "no input of {name} was refused");
+        assert!(
+            statuses[1] + statuses[2] > 0,
+            "no input of {name} was refused"
+        );
     }
 }
 
@@ -128,9 +156,12 @@ impl Target {
     fn fuzz(&self, first: u64, goes_on: impl Fn(u64) -> bool + Sync) -> [u64; 3] {
         let corpus = (self.corpus)();
         let (statuses, failures) = ([0; 3].map(AtomicU64::new), AtomicU64::new(0));
-        let goes_on = |done: &u64| goes_on(*done) && failures.load(Ordering::Relaxed) < MOST_FAILURES;
+        let goes_on =
+            |done: &u64| goes_on(*done) && failures.load(Ordering::Relaxed) < MOST_FAILURES;
         (0..).take_while(goes_on).par_bridge().for_each(|done| {
-            let counter = self.try_seed(&corpus, first + done).map_or(&failures, |at| &statuses[at]);
+            let counter = self
+                .try_seed(&corpus, first + done)
+                .map_or(&failures, |at| &statuses[at]);
             counter.fetch_add(1, Ordering::Relaxed);
         });
         let (statuses, failures) = (statuses.map(AtomicU64::into_inner), failures.into_inner());
@@ -159,10 +190,15 @@ impl Target {
         );
         let silent = ran.stdout.is_empty() && ran.stderr.is_empty() && ran.status != Some(0);
         match ran.status {
-            Some(status @ 0..=2) if !silent && !ran.stderr.contains("panicked") => Some(status as usize),
+            Some(status @ 0..=2) if !silent && !ran.stderr.contains("panicked") => {
+                Some(status as usize)
+            }
             status => {
                 let (name, kept) = (self.name, folder.keep());
-                println!("{name}, seed {seed}: status {status:?}; see {kept}\n{:.400}", ran.stderr);
+                println!(
+                    "{name}, seed {seed}: status {status:?}; see {kept}\n{:.400}",
+                    ran.stderr
+                );
                 None
             }
         }

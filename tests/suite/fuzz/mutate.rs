@@ -76,17 +76,26 @@ impl Corpus {
                 self.mutate(&mut text, rng);
             }
         }
-        text.into_iter().flatten().copied().take(MOST_BYTES).collect()
+        text.into_iter()
+            .flatten()
+            .copied()
+            .take(MOST_BYTES)
+            .collect()
     }
 
     fn mutate(&self, text: &mut Vec<Word>, rng: &mut Rng) {
         let at = rng.usize(..text.len());
         let run = at..text.len().min(at + rng.usize(1..8));
-        let next = |wanted: Kind| (at..text.len()).chain(0..at).find(|&i| kind(text[i]) == wanted);
+        let next = |wanted: Kind| {
+            (at..text.len())
+                .chain(0..at)
+                .find(|&i| kind(text[i]) == wanted)
+        };
         match rng.u8(..20) {
             0..6 => {
                 let wanted = *pick(rng, &[Kind::Name, Kind::Name, Kind::Operator]);
-                let alike = Vec::from_iter(text.iter().copied().filter(|word| kind(word) == wanted));
+                let alike =
+                    Vec::from_iter(text.iter().copied().filter(|word| kind(word) == wanted));
                 if let Some(at) = next(wanted) {
                     text[at] = *pick(rng, &alike);
                 }
@@ -105,14 +114,21 @@ impl Corpus {
             13 => _ = text.drain(line_round(text, at)),
             14..16 => {
                 let own = text.clone();
-                let source = if rng.bool() { &own } else { pick(rng, &self.texts) };
+                let source = if rng.bool() {
+                    &own
+                } else {
+                    pick(rng, &self.texts)
+                };
                 let line = &source[line_round(source, rng.usize(..source.len()))];
                 let start = line_round(text, at).start;
                 text.splice(start..start, line.iter().copied());
             }
             16 => {
                 let source = pick(rng, &self.texts);
-                let taken = source.iter().skip(rng.usize(..source.len())).take(rng.usize(1..8));
+                let taken = source
+                    .iter()
+                    .skip(rng.usize(..source.len()))
+                    .take(rng.usize(1..8));
                 text.splice(run, taken.copied());
             }
             17 => {
@@ -130,5 +146,8 @@ impl Corpus {
 fn line_round(text: &[Word], at: usize) -> std::ops::Range<usize> {
     let breaks = |&index: &usize| text[index].contains(&b'\n');
     let start = (0..at).rfind(breaks).map_or(0, |before| before + 1);
-    start..(at..text.len()).find(breaks).map_or(text.len(), |end| end + 1)
+    start
+        ..(at..text.len())
+            .find(breaks)
+            .map_or(text.len(), |end| end + 1)
 }

@@ -1,0 +1,107 @@
+//! Kernel files as people save them, and text that goes past the preprocessor's limits.
+
+use crate::support::{Folder, codes};
+
+const KERNEL: &str = "// Größe: déjà vu
+#include \"en-tête.h\"
+#define SCALED(x) \\
+    ((x) * FACTOR)
+kernel void k(global int *out) {
+    out[get_global_id(0) + 1] = SCALED(2);
+}
+";
+const HEADER: &str = "#define FACTOR 3 /* é */\n";
+
+type Saving = (&'static str, fn(&str) -> Vec<u8>);
+
+fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(bytes).collect()
+}
+
+const SAVINGS: [Saving; 9] = [
+    ("plain", |text| text.into()),
+    ("marked", |text| format!("\u{feff}{text}").into()),
+    ("CRLF", |text| text.replace('\n', "\r\n").into()),
+    ("CR", |text| text.replace('\n', "\r").into()),
+    ("tabs", |text| text.replace(' ', "\t").into()),
+    ("no last newline", |text| text.trim_end().into()),
+    ("Latin-1", |text| text.chars().map(|c| c as u8).collect()),
+    ("UTF-16 BE", |text| utf16(text, u16::to_be_bytes)),
+    ("Notepad's Unicode", |text| {
+        let marked = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        utf16(&marked, u16::to_le_bytes)
+    }),
+];
+
+#[test]
+fn every_way_to_save_a_kernel_gives_the_same_result() {
+    for (name, save) in SAVINGS {
+        let folder = Folder::with(&[]);
+        folder.write("mes exercices/côté.cl", save(KERNEL));
+        folder.write("mes exercices/en-tête.h", save(HEADER));
+        let line = "check 'mes exercices/côté.cl' --global 2 --arg out=zeros:2";
+        let report = folder.playground(&format!("{line} --json")).exits(1).json();
+        assert_eq!(codes(&report), ["out-of-bounds"], "{name}");
+        assert_eq!(report["findings"][0]["line"], 6, "{name}");
+        assert_eq!(
+            report["buffers"]["out"],
+            serde_json::json!([0, 6]),
+            "{name}"
+        );
+        let shown = folder.playground(line).exits(1).stdout;
+        assert!(shown.contains("côté.cl:6:"), "{name}: {shown}");
+    }
+}
+
+#[test]
+fn a_character_pasted_from_slides_is_named() {
+    for (line, named) in [
+        ("printf(“hi”);", "curly"),
+        ("int x = ‘a’;", "curly"),
+        ("int\u{a0}x = 1;", "no-break space"),
+        ("int x = 2 – 1;", "dash"),
+        ("#include “k.h”", "curly"),
+        ("#define\u{a0}N 4", "no-break space"),
+        ("#define N\u{a0}4", "no-break space"),
+        ("#if\u{a0}1\n#endif", "no-break space"),
+        ("#if 2 – 1\n#endif", "dash"),
+        ("\u{a0}\u{a0}#pragma unroll", "no-break space"),
+    ] {
+        let folder = Folder::with(&[("k.cl", &format!("kernel void k() {{\n{line}\n}}"))]);
+        let report = folder
+            .playground("check k.cl --global 1 --json")
+            .exits(1)
+            .json();
+        let first = &report["findings"][0];
+        assert_eq!(first["line"], 2, "{first}");
+        assert!(first["message"].to_string().contains(named), "{first}");
+    }
+}
+
+#[test]
+fn text_past_a_limit_is_refused_by_name() {
+    let wide = "x".repeat(1000);
+    let doubling = (0..40).map(|n| format!("#define M{} M{n} M{n}\n", n + 1));
+    let doubling = format!("#define M0 {wide}\n{}M40", String::from_iter(doubling));
+    let pasting = format!(
+        "#define J(a) a##a\n#define D(a) J(a)\n{}x{}",
+        "D(".repeat(50),
+        ")".repeat(50)
+    );
+    for (text, limit) in [
+        (doubling, "tokens"),
+        (pasting, "tokens"),
+        ("#include \"k.cl\"\n".to_owned(), "nested #include"),
+        (format!("#if {}", "!".repeat(100_000)), "nesting"),
+        (" ".repeat((32 << 20) + 1), "bytes of source"),
+    ] {
+        let folder = Folder::with(&[("k.cl", &text)]);
+        let report = folder
+            .playground("check k.cl --global 1 --json")
+            .exits(2)
+            .json();
+        assert_eq!(codes(&report), ["limit-exceeded"]);
+        let message = report["findings"][0]["message"].to_string();
+        assert!(message.contains(limit), "{message}");
+    }
+}
