@@ -91,7 +91,7 @@ impl Error {
     }
 
     /// `None` for [`Error::SILENT`].
-    fn into_finding(self, sources: &Sources) -> Option<Finding> {
+    pub fn into_finding(self, sources: &Sources) -> Option<Finding> {
         let mut cause = self.0?;
         if let Detail::CompileError(diagnostic) = &mut cause.detail {
             let related = cause.related;

@@ -28,13 +28,20 @@ impl Preprocessor<'_> {
     pub(super) fn next_in_file(&mut self) -> Flow<Option<Token>> {
         while let Some(file) = self.files.last_mut() {
             let starts_line = std::mem::take(&mut file.at_line_start);
-            match file.lexer.next() {
-                Some(hash) if starts_line && is_punct(&hash, "#") => self.directive(hash.span)?,
+            let token = file.lexer.next();
+            // A directive that is indented with no-break spaces is still one.
+            file.at_line_start = starts_line && token.as_ref().is_some_and(is_odd_space);
+            match token {
+                Some(hash) if starts_line && is_punct(&hash, "#") => {
+                    self.directive(hash.span)?;
+                    self.pasted = None;
+                }
                 Some(mut token) if is_live(&file.conditionals) => {
                     token.spaced |= starts_line;
                     self.spend_tokens(1, token.span)?;
                     return Ok(Some(token));
                 }
+                _ if file.at_line_start => {}
                 _ if file.lexer.next_line() => file.at_line_start = true,
                 _ => self.close_file()?,
             }
@@ -58,7 +65,11 @@ impl Preprocessor<'_> {
     }
 
     fn next_in_line(&mut self) -> Option<Token> {
-        self.files.last_mut()?.lexer.next()
+        let token = self.files.last_mut()?.lexer.next()?;
+        if let TokenKind::Stray(character @ '\u{80}'..) = token.kind {
+            self.pasted.get_or_insert((character, token.span));
+        }
+        Some(token)
     }
 
     fn rest_of_line(&mut self) -> Flow<Vec<Token>> {
@@ -105,6 +116,7 @@ impl Preprocessor<'_> {
             }
             "pragma" | "warning" | "ident" => Ok(()),
             "error" => {
+                self.pasted = None;
                 let whole = line.last().map_or(span, |last| span.to(last.span));
                 Err(Mistake::new(whole, format!("#error {}", spell_all(&line))))
             }
@@ -194,6 +206,10 @@ impl Preprocessor<'_> {
             .last()
             .map_or(self.unit.name, |file| &file.presumed_name)
     }
+}
+
+fn is_odd_space(token: &Token) -> bool {
+    matches!(token.kind, TokenKind::Stray(character) if character.is_whitespace())
 }
 
 fn is_live(conditionals: &[Conditional]) -> bool {

@@ -18,6 +18,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::syntax::stray;
 use super::token::Token;
 use super::{Target, Unit};
 use crate::finding::{Detail, Diagnostic, Finding, Limit};
@@ -68,6 +69,7 @@ pub fn run(unit: Unit<'_>, target: &Target, sources: &mut Sources) -> (Vec<Token
         pending: Vec::new(),
         floor: None,
         in_condition: false,
+        pasted: None,
         used: Usage::default(),
     };
     let tokens = preprocessor.all_tokens().unwrap_or_default();
@@ -125,6 +127,8 @@ struct Preprocessor<'a> {
     floor: Option<usize>,
     /// `defined` is an operator.
     in_condition: bool,
+    /// A curly quote or the like in the directive being read: the likely cause of its mistake.
+    pasted: Option<(char, Span)>,
     used: Usage,
 }
 
@@ -139,6 +143,11 @@ impl Preprocessor<'_> {
     }
 
     fn report(&mut self, mistake: Mistake) -> Flow {
+        if let Some((character, span)) = self.pasted {
+            let error = stray::error(character, span);
+            self.findings.extend(error.into_finding(self.sources));
+            return Err(Stop);
+        }
         let location = self.sources.excerpt(mistake.span);
         let detail = Detail::CompileError(*mistake.diagnostic);
         self.findings.push(Finding::new(detail, Some(location)));

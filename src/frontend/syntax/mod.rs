@@ -6,7 +6,7 @@ mod expression;
 pub mod keywords;
 mod specifiers;
 mod statement;
-mod stray;
+pub mod stray;
 
 pub use stray::mend_strays;
 
