@@ -3,7 +3,7 @@
 use super::conversion::split_rounding;
 use super::signature::Parameter::{Component, Fixed, Pointer, Same};
 use super::signature::{FLOATS, NUMBERS, Use};
-use super::{Builder, Call, Result, Signature, Site, Value};
+use super::{Builder, Call, Error, Result, Signature, Site, Value, absent};
 use crate::frontend::types::Type;
 use crate::ir::Scalar::{F16, F32, U64};
 use crate::ir::{Address, Formula, Index, Piece, Rounding};
@@ -69,6 +69,10 @@ impl VectorAccess {
     }
 
     pub fn lower(&self, builder: &mut Builder, call: &Call<'_>) -> Result<Value> {
+        let pointer = call.arguments.last().and_then(|last| last.value.ty.pointee());
+        if !self.halves && pointer.is_some_and(|pointee| pointee.ty == Type::Scalar(F16)) {
+            return Err(Error::unsupported(call.span, absent::HALF));
+        }
         let signature = match (self.stores, self.halves) {
             (false, false) => LOAD,
             (true, false) => STORE,
