@@ -1,15 +1,15 @@
 //! Tests that use the product from outside. They are one binary, to link once.
 
+mod built_ins;
 mod corpus;
+mod dead_computation;
+mod differential;
 mod explain;
+mod fuzz;
 mod hostile_text;
 mod mutants;
 #[cfg(unix)]
 pub mod pty;
 mod race_oracle;
-mod built_ins;
-mod dead_computation;
-mod differential;
-mod fuzz;
 mod source_files;
 pub mod support;

@@ -69,7 +69,10 @@ impl VectorAccess {
     }
 
     pub fn lower(&self, builder: &mut Builder, call: &Call<'_>) -> Result<Value> {
-        let pointer = call.arguments.last().and_then(|last| last.value.ty.pointee());
+        let pointer = call
+            .arguments
+            .last()
+            .and_then(|last| last.value.ty.pointee());
         if !self.halves && pointer.is_some_and(|pointee| pointee.ty == Type::Scalar(F16)) {
             return Err(Error::unsupported(call.span, absent::HALF));
         }
