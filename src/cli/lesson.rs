@@ -6,6 +6,7 @@ use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
 
 use super::authoring::Authoring;
 use super::flags::{DeviceFlags, SimulatorFlags};
+use super::page::{self, WalkthroughFlags};
 use super::status::{Failure, Status};
 use super::{console, watch};
 use crate::device::Choice;
@@ -29,6 +30,8 @@ pub struct Args {
     #[arg(long, requires = "name")]
     sweep: bool,
     #[command(flatten)]
+    walkthrough: WalkthroughFlags,
+    #[command(flatten)]
     device: DeviceFlags,
     #[command(flatten)]
     simulator: SimulatorFlags,
@@ -37,7 +40,11 @@ pub struct Args {
 impl Args {
     fn player(&self) -> Result<Player, Failure> {
         let flags = &self.simulator;
-        let Simulator { profile, options } = flags.simulator()?;
+        let Simulator {
+            profile,
+            mut options,
+        } = flags.simulator()?;
+        options.trace = self.walkthrough.is_wanted()?;
         Ok(Player {
             choices: Choices {
                 profile: flags.profile.is_some().then_some(profile),
@@ -82,6 +89,9 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
     match (&args.authoring, &args.name) {
         (Some(authoring), _) => authoring.run(terminal),
         (None, Some(name)) => play(args, lesson::find(name)?, terminal),
+        (None, None) if args.walkthrough.is_wanted()? => {
+            Err("name a lesson to walk through: `playground lesson` lists them".into())
+        }
         (None, None) => list(args.json, terminal),
     }
 }
@@ -97,7 +107,7 @@ fn list(as_json: bool, terminal: Terminal) -> Result<Status, Failure> {
 
 fn play(args: &Args, lesson: Lesson, terminal: Terminal) -> Result<Status, Failure> {
     let player = args.player()?;
-    let show = |played: &Played| match args.json {
+    let show = |played: &Played| match args.json || args.walkthrough.step {
         true => Ok(()),
         false => console::print(&terminal.lesson_part(played)),
     };
@@ -106,9 +116,15 @@ fn play(args: &Args, lesson: Lesson, terminal: Terminal) -> Result<Status, Failu
     })?;
     if args.json {
         console::print_json(&LessonJson::from(&played))?;
-    } else if !watch::interrupted() {
+    } else if !watch::interrupted() && !args.walkthrough.step {
         let next = lesson::after(&played.lesson)?;
         console::print(&terminal.lesson_closing(&played, next.as_ref()))?;
+    }
+    if player.options.trace && !watch::interrupted() {
+        let left = args
+            .walkthrough
+            .present(&page::of_lesson(&player, &played)?)?;
+        return Ok(left.max(status(&played)));
     }
     Ok(status(&played))
 }

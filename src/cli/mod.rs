@@ -12,8 +12,9 @@ pub mod files;
 pub mod flags;
 mod lesson;
 pub mod page;
+mod site;
 pub mod status;
-pub mod stepper;
+mod stepper;
 pub mod watch;
 
 use std::process::ExitCode;
@@ -42,6 +43,8 @@ enum Command {
     Exec(exec::Args),
     /// Say what a finding's code means, with an example and its fix
     Explain(explain::Args),
+    /// Write every lesson and explanation as a static site
+    Site(site::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
     #[command(name = crate::device::WORKER_COMMAND, hide = true)]
@@ -55,6 +58,7 @@ impl Command {
             #[cfg(target_os = "linux")]
             Command::Exec(args) => exec::run(&args),
             Command::Explain(args) => explain::run(&args),
+            Command::Site(args) => site::run(&args),
             Command::Completions(args) => completions::run(&args),
             Command::DeviceWorker => Ok(crate::device::serve().map(|()| Status::Clean)?),
         }

@@ -1,13 +1,45 @@
-//! `--html FILE`, and writing pages without harm to a user's own files.
+//! `--html FILE` and `--step`, and writing pages without harm to a user's own files.
 
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::status::Failure;
-use super::{console, files};
+use super::status::{Failure, Status};
+use super::{console, files, stepper};
+use crate::lesson::{Played, Player};
 use crate::report::walkthrough::Walkthrough;
 use crate::report::{html, printable};
+use crate::scenario::Backend;
+use crate::sim::Schedule;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Walkthrough")]
+pub struct WalkthroughFlags {
+    #[command(flatten)]
+    page: PageFlag,
+    /// Go through the walkthrough in this terminal, one key at a time
+    #[arg(long, conflicts_with = "json")]
+    pub step: bool,
+}
+
+impl WalkthroughFlags {
+    /// See [`PageFlag::is_wanted`].
+    pub fn is_wanted(&self) -> Result<bool, Failure> {
+        if self.step {
+            stepper::require_terminal()?;
+        }
+        Ok(self.page.is_wanted()? || self.step)
+    }
+
+    /// The status tells only whether the reader interrupted it.
+    pub fn present(&self, walkthrough: &Walkthrough) -> Result<Status, Failure> {
+        self.page.write(walkthrough)?;
+        match self.step {
+            true => stepper::show(walkthrough),
+            false => Ok(Status::Clean),
+        }
+    }
+}
 
 #[derive(clap::Args)]
 pub struct PageFlag {
@@ -26,9 +58,9 @@ impl PageFlag {
             .map(|checked| checked.is_some())
     }
 
-    pub fn write(&self, walkthrough: impl FnOnce() -> Walkthrough) -> Result<(), Failure> {
+    pub fn write(&self, walkthrough: &Walkthrough) -> Result<(), Failure> {
         if let Some(path) = &self.html {
-            files::write_atomically(path, html::page(&walkthrough()))?;
+            files::write_atomically(path, html::page(walkthrough))?;
             console::eprint(&printable(&format!(
                 "wrote {}: open it in a browser\n",
                 path.display()
@@ -36,6 +68,14 @@ impl PageFlag {
         }
         Ok(())
     }
+}
+
+/// Plays the first bug once more, with each work-item running alone.
+pub fn of_lesson(player: &Player, played: &Played) -> Result<Walkthrough, Failure> {
+    let bug = &played.variants[0];
+    let mut serial = player.simulator(&bug.variant.conditions)?;
+    serial.options.schedule = Schedule::Serial;
+    Ok(Walkthrough::of_lesson(played, || serial.play(&bug.plan)))
 }
 
 /// A page replaces only an earlier page: `--html kernel.cl` must not cost the kernel.

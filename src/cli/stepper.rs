@@ -5,15 +5,17 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers};
+use crossterm::event::{self, KeyCode, KeyEvent, KeyModifiers};
 use crossterm::terminal::{self, Clear, ClearType};
 use crossterm::{cursor, execute, queue, style};
 use signal_hook::consts::TERM_SIGNALS;
 
 use super::status::{Failure, Status};
+use super::watch;
 use crate::report::Terminal;
 use crate::report::terminal::{Key, Stepper};
 use crate::report::walkthrough::Walkthrough;
+use crate::sim::Control;
 
 /// How often to look for a signal while no key is pressed.
 const SIGNAL_CHECK: Duration = Duration::from_millis(100);
@@ -30,6 +32,11 @@ pub fn require_terminal() -> Result<(), Failure> {
 
 /// Returns when the reader quits. The status tells only of Ctrl-C or a signal.
 pub fn show(walkthrough: &Walkthrough) -> Result<Status, Failure> {
+    // Unwatched, SIGINT would end the process before the terminal is restored.
+    watch::watched(&Control::default(), || take_keys(walkthrough))
+}
+
+fn take_keys(walkthrough: &Walkthrough) -> Result<Status, Failure> {
     let caught = Arc::new(AtomicUsize::new(0));
     for &signal in TERM_SIGNALS {
         signal_hook::flag::register_usize(signal, caught.clone(), signal as usize)?;
@@ -45,7 +52,7 @@ pub fn show(walkthrough: &Walkthrough) -> Result<Status, Failure> {
         }
         let Some(KeyEvent {
             code, modifiers, ..
-        }) = event::read().map(|event: Event| event.as_key_press_event())?
+        }) = event::read()?.as_key_press_event()
         else {
             continue;
         };

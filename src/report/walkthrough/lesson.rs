@@ -1,25 +1,25 @@
 //! The walkthrough of a played lesson: the story, a prediction, the fault taken apart, the fixes.
 
 use super::{
-    Block, Body, Evidence, Listing, Question, Replay, Slide, Walkthrough, fault, outcome, picture,
-    run,
+    Block, Body, Evidence, Listing, Mark, Question, Replay, Slide, Walkthrough, fault, outcome,
+    picture, run,
 };
 use crate::finding::{Detail, Finding, Race};
 use crate::lesson::{self, Played, PlayedVariant, Role};
-use crate::report::Wording;
+use crate::report::{Wording, wording};
 use crate::scenario::{SimulatorRun, Verdict};
 
 const ONE_AT_A_TIME: &str = "One at a time";
 const FIXES: &str = "The fixes";
 
 impl Walkthrough {
-    /// `serial` is the first bug again, with each work-item running alone.
-    pub fn of_lesson(played: &Played, serial: Option<&SimulatorRun>) -> Walkthrough {
+    /// `serial` plays the first bug again, with each work-item running alone.
+    pub fn of_lesson(played: &Played, serial: impl FnOnce() -> SimulatorRun) -> Walkthrough {
         let lesson = &played.lesson;
         let bug = &played.variants[0];
         let mut slides = vec![problem(played, bug), prediction(played, bug)];
-        match serial.filter(|_| race_of(bug).is_some()) {
-            Some(serial) => slides.extend(one_at_a_time(bug, serial)),
+        match race_of(bug) {
+            Some(_) => slides.extend(one_at_a_time(bug, &serial())),
             None => slides.extend(run::step_through(&evidence(bug))),
         }
         slides.extend(diagnosis(bug));
@@ -151,10 +151,20 @@ fn one_at_a_time(bug: &PlayedVariant, serial: &SimulatorRun) -> Vec<Slide> {
     replay.into_iter().chain([vote]).collect()
 }
 
-/// What a real device made of a variant, and why it may have been lucky.
+/// What a real device made of a variant, why it may have been lucky, and where the runs differ
+/// from what the lesson's text says.
 fn on_device(played: &PlayedVariant) -> Vec<Block> {
     let mut blocks: Vec<Block> = played.device.iter().flat_map(outcome::device).collect();
     blocks.extend(prose(&played.variant.luck).filter(|_| played.device_was_lucky()));
+    blocks.extend(played.surprises.iter().map(|surprise| Block::Badge {
+        mark: Mark::Other,
+        label: "unexpected".into(),
+        detail: format!(
+            "`{}` {}.",
+            played.variant.name,
+            wording::lesson::surprise(surprise)
+        ),
+    }));
     blocks
 }
 
