@@ -6,10 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::finding::{CostlyAccess, Finding};
 use crate::runtime::Profile;
-use crate::sim::Schedule;
+use crate::sim::{Schedule, Trace};
 
 /// The environment variable that holds the [`Settings`], as JSON.
 pub const SETTINGS_VARIABLE: &str = "PLAYGROUND_PLATFORM_SETTINGS";
+
+/// More would not fit a walkthrough.
+pub const MOST_TRACES: usize = 16;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Settings {
@@ -20,6 +23,8 @@ pub struct Settings {
     pub max_steps: u64,
     pub threads: usize,
     pub cost: bool,
+/// A walkthrough is wanted, and so is [`Message::Traced`].
+pub trace: bool,
     /// Someone watches, so [`Message::Progress`] is wanted.
     pub progress: bool,
 }
@@ -49,4 +54,6 @@ pub enum Message {
     Idle,
     /// A launch is over, with these costs if they were asked for.
     Launched(Vec<CostlyAccess>),
+/// The process's first launch, or one that drew a new finding.
+Traced { trace: Box<Trace>, faulty: bool },
 }

@@ -10,7 +10,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::library::MemoryFile;
 use crate::cli::status::Failure;
 use crate::finding::{CostlyAccess, Finding};
-use crate::platform::protocol::{Entry, Message};
+use crate::platform::protocol::{Entry, MOST_TRACES, Message};
+use crate::sim::Trace;
 
 pub struct Collector {
     path: PathBuf,
@@ -25,6 +26,8 @@ pub struct Collector {
     pub launches: u64,
     /// Added up over the launches.
     pub costs: Vec<CostlyAccess>,
+/// Those of faulty launches come first.
+pub traces: Vec<(bool, Trace)>,
 }
 
 impl Collector {
@@ -40,6 +43,7 @@ impl Collector {
             was_loaded: false,
             launches: 0,
             costs: Vec::new(),
+traces: Vec::new(),
         })
     }
 
@@ -86,6 +90,11 @@ impl Collector {
                 bar.set_message(kernel);
             }
             Message::Idle => self.wipe_bar(),
+Message::Traced { trace, faulty } => {
+let place = self.traces.partition_point(|(earlier, _)| *earlier >= faulty);
+self.traces.insert(place, (faulty, *trace));
+self.traces.truncate(MOST_TRACES);
+}
             Message::Launched(costs) => {
                 self.launches += 1;
                 self.costs = CostlyAccess::added_up(self.costs.iter().chain(&costs));

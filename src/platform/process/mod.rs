@@ -5,6 +5,7 @@ mod guard;
 mod log;
 mod pages;
 mod signals;
+mod traces;
 
 pub use bell::Bell;
 pub use pages::Pages;
@@ -32,6 +33,7 @@ static AT_EXIT: extern "C" fn() = service::at_exit;
 pub struct Process {
     log: log::Log,
     guards: guard::Guards,
+traces: traces::Selection,
     control: Arc<Control>,
     threads: usize,
     /// With the process that made it: a forked child needs its own.
@@ -51,6 +53,7 @@ impl Process {
         Some(Process {
             log,
             guards: guard::Guards::default(),
+traces: traces::Selection::default(),
             control: Arc::new(Control {
                 interrupt: signals::interrupt_flag(),
                 ..Control::default()
@@ -172,7 +175,8 @@ impl Host for Process {
         self.ran.push((event, [self.started, self.now()]));
     }
 
-    fn launched(&mut self, record: LaunchRecord) {
+    fn launched(&mut self, mut record: LaunchRecord) {
+if let Some(traced) = self.traces.take(&mut record.outcome) { self.log.send(traced); }
         self.log.send(Message::Launched(record.outcome.costs));
         log::print(&record.outcome.printed);
     }

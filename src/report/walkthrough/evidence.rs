@@ -1,7 +1,7 @@
 //! What a run left behind, gathered for the pictures.
 
-use super::{Block, Listing};
-use crate::finding::{CostlyAccess, Finding};
+use super::{Block, Listing, fault};
+use crate::finding::{Access, CostlyAccess, Finding};
 use crate::report::Wording;
 use crate::scenario::{Plan, SimulatorRun};
 use crate::sim::{StepKind, Trace};
@@ -34,14 +34,15 @@ impl<'a> Evidence<'a> {
         }
     }
 
-    /// The trace of the launch that drew a finding.
+    /// The trace of the launch that drew a finding: the first in which its work-items make its accesses.
     pub(super) fn trace_of(&self, finding: &Finding) -> Option<&'a Trace> {
-        let culprits = super::fault::culprits(finding);
-        let mut traces = self.traces.iter().copied();
-        traces.find(|trace| {
+        let (culprits, accesses) = (fault::culprits(finding), fault::accesses(finding));
+        let mut candidates = self.traces.iter().copied().filter(|trace| {
             finding.kernel.as_ref() == Some(&trace.kernel)
                 && culprits.iter().all(|item| trace.items.contains(item))
-        })
+        });
+        let shows_all = |trace: &&Trace| accesses.iter().all(|access| shows(trace, access));
+        candidates.clone().find(shows_all).or_else(|| candidates.next())
     }
 
     /// The source around the places of a finding.
@@ -100,4 +101,12 @@ impl<'a> Evidence<'a> {
             Some(values.first()?.to_f64() as u64).filter(|&row| row > 1)
         })
     }
+}
+
+fn shows(trace: &Trace, access: &Access) -> bool {
+    trace.steps.iter().any(|step| {
+        matches!(step.kind, StepKind::Access { offset, .. } if offset == access.offset)
+            && step.line == access.location.line
+            && trace.items[step.item] == access.item
+    })
 }

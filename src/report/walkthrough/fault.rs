@@ -2,34 +2,39 @@
 
 use super::scheduler::opened_update;
 use super::{Block, Body, Evidence, LineKind, Scheduler, Slide, picture};
-use crate::finding::{Detail, Finding, Race, UninitializedRead, WorkItem};
+use crate::finding::{Access, Detail, Finding, Race, UninitializedRead, WorkItem};
 use crate::report::Wording;
 use crate::report::wording::phrase;
+
+/// The accesses to memory that a finding names.
+pub(super) fn accesses(finding: &Finding) -> Vec<&Access> {
+    match &finding.detail {
+        Detail::Race(race) => race.accesses.iter().collect(),
+        Detail::OutOfBounds(stray) => vec![&stray.access],
+        Detail::UninitializedRead(read) => match &**read {
+            UninitializedRead::Memory { access, .. } => vec![access],
+            _ => Vec::new(),
+        },
+        Detail::MisalignedAccess(misaligned) => vec![&misaligned.access],
+        Detail::ForbiddenAccess(access) => vec![access],
+        _ => Vec::new(),
+    }
+}
 
 /// The work-items that a finding names.
 pub(super) fn culprits(finding: &Finding) -> Vec<&WorkItem> {
     match &finding.detail {
-        Detail::Race(race) => race.accesses.iter().map(|access| &access.item).collect(),
-        Detail::OutOfBounds(stray) => vec![&stray.access.item],
         Detail::UninitializedRead(read) => vec![match &**read {
             UninitializedRead::Memory { access, .. } => &access.item,
-            UninitializedRead::Variable { item, .. }
-            | UninitializedRead::Component { item, .. } => item,
+            UninitializedRead::Variable { item, .. } | UninitializedRead::Component { item, .. } => item,
         }],
-        Detail::MisalignedAccess(misaligned) => vec![&misaligned.access.item],
-        Detail::ForbiddenAccess(access) => vec![&access.item],
-        Detail::BarrierDivergence(split) | Detail::DivergentCollective(split) => split
-            .parties
-            .iter()
-            .take(2)
-            .map(|party| &party.first)
-            .collect(),
-        Detail::UndefinedBroadcast(broadcast) => vec![&broadcast.item],
-        Detail::DivisionByZero(operation) | Detail::SignedOverflow(operation) => {
-            vec![&operation.item]
+        Detail::BarrierDivergence(split) | Detail::DivergentCollective(split) => {
+            split.parties.iter().take(2).map(|party| &party.first).collect()
         }
+        Detail::UndefinedBroadcast(broadcast) => vec![&broadcast.item],
+        Detail::DivisionByZero(operation) | Detail::SignedOverflow(operation) => vec![&operation.item],
         Detail::NoProgress(stuck) => vec![&stuck.item],
-        _ => Vec::new(),
+        _ => accesses(finding).into_iter().map(|access| &access.item).collect(),
     }
 }
 
