@@ -4,7 +4,6 @@ mod built_ins;
 mod corpus;
 mod dead_computation;
 mod differential;
-mod explain;
 mod fuzz;
 mod hostile_text;
 mod mutants;
