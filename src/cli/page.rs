@@ -85,10 +85,13 @@ pub fn ensure_free(path: &Path) -> Result<(), Failure> {
     if path.is_dir() {
         return Err(format!("{name} is a folder: name a file, such as page.html").into());
     }
-    if path.parent().is_some_and(|folder| folder != Path::new("") && !folder.is_dir()) {
-return Err(format!("cannot write {name}: its folder does not exist").into());
-}
-let mut head = Vec::new();
+    if path
+        .parent()
+        .is_some_and(|folder| folder != Path::new("") && !folder.is_dir())
+    {
+        return Err(format!("cannot write {name}: its folder does not exist").into());
+    }
+    let mut head = Vec::new();
     if path.is_file() {
         let read = File::open(path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head));
         read.map_err(|error| format!("cannot replace {name}: {}", error.kind()))?;

@@ -23,8 +23,8 @@ pub struct Settings {
     pub max_steps: u64,
     pub threads: usize,
     pub cost: bool,
-/// A walkthrough is wanted, and so is [`Message::Traced`].
-pub trace: bool,
+    /// A walkthrough is wanted, and so is [`Message::Traced`].
+    pub trace: bool,
     /// Someone watches, so [`Message::Progress`] is wanted.
     pub progress: bool,
 }
@@ -54,6 +54,6 @@ pub enum Message {
     Idle,
     /// A launch is over, with these costs if they were asked for.
     Launched(Vec<CostlyAccess>),
-/// The process's first launch, or one that drew a new finding.
-Traced { trace: Box<Trace>, faulty: bool },
+    /// The process's first launch, or one that drew a new finding.
+    Traced { trace: Box<Trace>, faulty: bool },
 }

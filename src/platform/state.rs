@@ -180,7 +180,7 @@ impl Platform {
             schedule: settings.schedule,
             max_steps: settings.max_steps,
             cost: settings.cost,
-trace: settings.trace,
+            trace: settings.trace,
             control: process.control(),
             ..Default::default()
         };

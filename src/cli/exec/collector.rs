@@ -26,8 +26,8 @@ pub struct Collector {
     pub launches: u64,
     /// Added up over the launches.
     pub costs: Vec<CostlyAccess>,
-/// Those of faulty launches come first.
-pub traces: Vec<(bool, Trace)>,
+    /// Those of faulty launches come first.
+    pub traces: Vec<(bool, Trace)>,
 }
 
 impl Collector {
@@ -43,7 +43,7 @@ impl Collector {
             was_loaded: false,
             launches: 0,
             costs: Vec::new(),
-traces: Vec::new(),
+            traces: Vec::new(),
         })
     }
 
@@ -90,11 +90,13 @@ traces: Vec::new(),
                 bar.set_message(kernel);
             }
             Message::Idle => self.wipe_bar(),
-Message::Traced { trace, faulty } => {
-let place = self.traces.partition_point(|(earlier, _)| *earlier >= faulty);
-self.traces.insert(place, (faulty, *trace));
-self.traces.truncate(MOST_TRACES);
-}
+            Message::Traced { trace, faulty } => {
+                let place = self
+                    .traces
+                    .partition_point(|(earlier, _)| *earlier >= faulty);
+                self.traces.insert(place, (faulty, *trace));
+                self.traces.truncate(MOST_TRACES);
+            }
             Message::Launched(costs) => {
                 self.launches += 1;
                 self.costs = CostlyAccess::added_up(self.costs.iter().chain(&costs));

@@ -9,13 +9,13 @@ use std::path::{Path, PathBuf};
 
 use super::flags::SimulatorFlags;
 use super::page::PageFlag;
-use crate::report::walkthrough::{Evidence, Walkthrough};
 use super::status::{Failure, Status};
 use super::{console, files};
 use crate::finding::Finding;
 use crate::platform::protocol::{SETTINGS_VARIABLE, Settings};
 use crate::report::Terminal;
 use crate::report::json::ReportJson;
+use crate::report::walkthrough::{Evidence, Walkthrough};
 use crate::report::wording::phrase::grouped;
 use crate::scenario::Verdict;
 use child::End;
@@ -33,8 +33,8 @@ pub struct Args {
     /// Exit with the program's own status, whatever was found
     #[arg(long)]
     keep_status: bool,
-#[command(flatten)]
-page: PageFlag,
+    #[command(flatten)]
+    page: PageFlag,
     #[command(flatten)]
     simulator: SimulatorFlags,
 }
@@ -59,8 +59,9 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
             .with_costs(&checked.collector.costs);
         files::write_atomically(path, serde_json::to_string(&report)? + "\n")?;
     }
-    args.page.write(&checked.walkthrough(&args.command[0].to_string_lossy()))?;
-Ok(match checked.end {
+    args.page
+        .write(&checked.walkthrough(&args.command[0].to_string_lossy()))?;
+    Ok(match checked.end {
         End::Exited(0) if !args.keep_status => Status::of(&checked.findings),
         End::Exited(code) => Status::Other(code),
         End::Killed(signal) | End::Interrupted(signal) => Status::Other(128 + signal as u8),
@@ -89,7 +90,7 @@ fn check(args: &Args) -> Result<Checked, Failure> {
         max_steps: simulator.options.max_steps,
         threads: rayon::current_num_threads(),
         cost: simulator.options.cost,
-trace: args.page.is_wanted()?,
+        trace: args.page.is_wanted()?,
         progress: std::io::IsTerminal::is_terminal(&std::io::stderr()),
     };
     let mut command = std::process::Command::new(&args.command[0]);
@@ -128,17 +129,25 @@ impl Checked {
     }
 
     fn walkthrough(&self, program: &str) -> Walkthrough {
-let evidence = Evidence {
-findings: &self.findings,
-traces: self.collector.traces.iter().map(|(_, trace)| trace).collect(),
-costs: self.collector.costs.iter().collect(),
-..Evidence::default()
-};
-let verdict = match self.collector.was_loaded { true => self.verdict(), false => Verdict::Unchecked };
-Walkthrough::of_program(program, verdict, &self.summary(), &evidence)
-}
+        let evidence = Evidence {
+            findings: &self.findings,
+            traces: self
+                .collector
+                .traces
+                .iter()
+                .map(|(_, trace)| trace)
+                .collect(),
+            costs: self.collector.costs.iter().collect(),
+            ..Evidence::default()
+        };
+        let verdict = match self.collector.was_loaded {
+            true => self.verdict(),
+            false => Verdict::Unchecked,
+        };
+        Walkthrough::of_program(program, verdict, &self.summary(), &evidence)
+    }
 
-fn summary(&self) -> String {
+    fn summary(&self) -> String {
         let launches = match self.collector.launches {
             _ if !self.collector.was_loaded => {
                 "nothing was checked, since no call reached the simulator through the OpenCL ICD \

@@ -33,7 +33,7 @@ static AT_EXIT: extern "C" fn() = service::at_exit;
 pub struct Process {
     log: log::Log,
     guards: guard::Guards,
-traces: traces::Selection,
+    traces: traces::Selection,
     control: Arc<Control>,
     threads: usize,
     /// With the process that made it: a forked child needs its own.
@@ -53,7 +53,7 @@ impl Process {
         Some(Process {
             log,
             guards: guard::Guards::default(),
-traces: traces::Selection::default(),
+            traces: traces::Selection::default(),
             control: Arc::new(Control {
                 interrupt: signals::interrupt_flag(),
                 ..Control::default()
@@ -176,7 +176,9 @@ impl Host for Process {
     }
 
     fn launched(&mut self, mut record: LaunchRecord) {
-if let Some(traced) = self.traces.take(&mut record.outcome) { self.log.send(traced); }
+        if let Some(traced) = self.traces.take(&mut record.outcome) {
+            self.log.send(traced);
+        }
         self.log.send(Message::Launched(record.outcome.costs));
         log::print(&record.outcome.printed);
     }

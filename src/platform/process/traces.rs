@@ -18,11 +18,19 @@ impl Selection {
     pub fn take(&mut self, outcome: &mut Outcome) -> Option<Message> {
         let trace = outcome.trace.take().filter(|_| self.sent < MOST_TRACES)?;
         let known = self.faults.len();
-        self.faults.extend(outcome.findings.iter().map(|found| (found.code(), found.location.clone())));
+        self.faults.extend(
+            outcome
+                .findings
+                .iter()
+                .map(|found| (found.code(), found.location.clone())),
+        );
         let faulty = self.faults.len() > known;
         (faulty || self.sent == 0).then(|| {
             self.sent += 1;
-            Message::Traced { trace: Box::new(trace), faulty }
+            Message::Traced {
+                trace: Box::new(trace),
+                faulty,
+            }
         })
     }
 }

@@ -42,7 +42,10 @@ impl<'a> Evidence<'a> {
                 && culprits.iter().all(|item| trace.items.contains(item))
         });
         let shows_all = |trace: &&Trace| accesses.iter().all(|access| shows(trace, access));
-        candidates.clone().find(shows_all).or_else(|| candidates.next())
+        candidates
+            .clone()
+            .find(shows_all)
+            .or_else(|| candidates.next())
     }
 
     /// The source around the places of a finding.

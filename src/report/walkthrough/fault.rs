@@ -26,15 +26,24 @@ pub(super) fn culprits(finding: &Finding) -> Vec<&WorkItem> {
     match &finding.detail {
         Detail::UninitializedRead(read) => vec![match &**read {
             UninitializedRead::Memory { access, .. } => &access.item,
-            UninitializedRead::Variable { item, .. } | UninitializedRead::Component { item, .. } => item,
+            UninitializedRead::Variable { item, .. }
+            | UninitializedRead::Component { item, .. } => item,
         }],
-        Detail::BarrierDivergence(split) | Detail::DivergentCollective(split) => {
-            split.parties.iter().take(2).map(|party| &party.first).collect()
-        }
+        Detail::BarrierDivergence(split) | Detail::DivergentCollective(split) => split
+            .parties
+            .iter()
+            .take(2)
+            .map(|party| &party.first)
+            .collect(),
         Detail::UndefinedBroadcast(broadcast) => vec![&broadcast.item],
-        Detail::DivisionByZero(operation) | Detail::SignedOverflow(operation) => vec![&operation.item],
+        Detail::DivisionByZero(operation) | Detail::SignedOverflow(operation) => {
+            vec![&operation.item]
+        }
         Detail::NoProgress(stuck) => vec![&stuck.item],
-        _ => accesses(finding).into_iter().map(|access| &access.item).collect(),
+        _ => accesses(finding)
+            .into_iter()
+            .map(|access| &access.item)
+            .collect(),
     }
 }
 

@@ -44,9 +44,14 @@ impl Walkthrough {
     }
 
     /// Of a host program under `exec`.
-    pub fn of_program(command: &str, verdict: Verdict, summary: &str, evidence: &Evidence) -> Walkthrough {
-let summary = vec![Block::Text(format!("In this run, {summary}."))];
-Walkthrough::assemble(command, verdict, summary, evidence)
+    pub fn of_program(
+        command: &str,
+        verdict: Verdict,
+        summary: &str,
+        evidence: &Evidence,
+    ) -> Walkthrough {
+        let summary = vec![Block::Text(format!("In this run, {summary}."))];
+        Walkthrough::assemble(command, verdict, summary, evidence)
     }
 
     fn assemble(title: &str, verdict: Verdict, results: Vec<Block>, evidence: &Evidence) -> Self {
