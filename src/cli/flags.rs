@@ -114,11 +114,11 @@ pub struct DeviceFlags {
     #[arg(long, value_name = "auto|none|TEXT")]
     pub device: Option<Choice>,
     /// How often the device runs it; less often when that takes over 3 seconds
-    #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = Patience::default().runs, value_parser = clap::value_parser!(u32).range(1..))]
     device_runs: u32,
     /// How long one run on the device may take
-    #[arg(long, value_name = "SECONDS", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..))]
-    device_timeout: u32,
+    #[arg(long, value_name = "SECONDS", default_value_t = Patience::default().time_limit.as_secs(), value_parser = clap::value_parser!(u64).range(1..))]
+    device_timeout: u64,
 }
 
 impl DeviceFlags {
@@ -126,12 +126,46 @@ impl DeviceFlags {
     pub fn open(&self, default: Choice) -> Result<Option<Devices>, Failure> {
         let patience = Patience {
             runs: self.device_runs,
-            time_limit: Duration::from_secs(self.device_timeout.into()),
+            time_limit: Duration::from_secs(self.device_timeout),
             interrupt: watch::interrupt(),
         };
         Ok(Devices::open(
             self.device.as_ref().unwrap_or(&default),
             patience,
         )?)
+    }
+}
+
+#[derive(clap::Args, Clone, Debug)]
+#[command(next_help_heading = "Building")]
+pub struct BuildFlags {
+    /// Define a macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    defines: Vec<String>,
+    /// Also look for headers in this folder
+    #[arg(short = 'I', value_name = "FOLDER")]
+    include_folders: Vec<String>,
+    /// The version of OpenCL C [default: CL1.2]
+    #[arg(long = "std", value_name = "VERSION", ignore_case = true, value_parser = ["CL1.1", "CL1.2", "CL2.0", "CL3.0"])]
+    standard: Option<String>,
+}
+
+impl BuildFlags {
+    /// As for `clBuildProgram`.
+    pub fn options(&self) -> String {
+        let option = |flag: &str, value: &String| match value.replace('"', "\\\"") {
+            value if value.contains(char::is_whitespace) => format!("{flag} \"{value}\""),
+            value => format!("{flag}{value}"),
+        };
+        let defines = self.defines.iter().map(|define| option("-D", define));
+        let folders = self
+            .include_folders
+            .iter()
+            .map(|folder| option("-I", folder));
+        let standard = self
+            .standard
+            .iter()
+            .map(|name| format!("-cl-std={}", name.to_uppercase()));
+        Vec::from_iter(defines.chain(folders).chain(standard)).join(" ")
     }
 }

@@ -3,16 +3,20 @@
 //! Each command is one file, with its clap `Args` and a `run` function.
 
 mod authoring;
+mod check;
 mod completions;
 pub mod console;
+mod devices;
 #[cfg(target_os = "linux")]
 mod exec;
 mod explain;
 pub mod files;
 pub mod flags;
 mod lesson;
+mod outcome;
 pub mod page;
 mod site;
+mod run;
 pub mod status;
 mod stepper;
 pub mod watch;
@@ -41,6 +45,12 @@ enum Command {
     /// Check any OpenCL program, unchanged, with the simulator as its only platform
     #[cfg(target_os = "linux")]
     Exec(exec::Args),
+    /// Launch one kernel on the checking simulator, with no host code
+    Check(check::Args),
+    /// Play a scenario, or one of Oclgrind's .sim files
+    Run(run::Args),
+    /// List the real devices and the simulator's profiles
+    Devices(devices::Args),
     /// Say what a finding's code means, with an example and its fix
     Explain(explain::Args),
     /// Write every lesson and explanation as a static site
@@ -57,6 +67,9 @@ impl Command {
             Command::Lesson(args) => lesson::run(&args),
             #[cfg(target_os = "linux")]
             Command::Exec(args) => exec::run(&args),
+            Command::Check(args) => check::run(&args),
+            Command::Run(args) => run::run(&args),
+            Command::Devices(args) => devices::run(&args),
             Command::Explain(args) => explain::run(&args),
             Command::Site(args) => site::run(&args),
             Command::Completions(args) => completions::run(&args),

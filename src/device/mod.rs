@@ -63,6 +63,16 @@ pub struct Patience {
     pub interrupt: Arc<AtomicBool>,
 }
 
+impl Default for Patience {
+    fn default() -> Patience {
+        Patience {
+            runs: 20,
+            time_limit: Duration::from_secs(20),
+            interrupt: Arc::default(),
+        }
+    }
+}
+
 /// The real devices that may be used, the best first.
 #[derive(Clone, Debug)]
 pub struct Devices {

@@ -126,6 +126,17 @@ impl ProgramSource {
         frontend::build(&[unit], target)
     }
 
+    /// Of a program that builds: it would not without `double`.
+    pub(super) fn needs_double(&self) -> bool {
+        self.mentions("double")
+            && self
+                .build(&Target {
+                    double: false,
+                    ..Target::default()
+                })
+                .is_err()
+    }
+
     /// The text, a header or the options hold `word`.
     pub fn mentions(&self, word: &str) -> bool {
         let mut texts = [&self.text, &self.options]

@@ -4,6 +4,7 @@
 //! [`Plan`], which holds only numbers and bytes. A [`Backend`] plays a plan.
 
 mod array;
+mod check;
 mod contents;
 mod document;
 mod estimate;
@@ -21,6 +22,7 @@ mod sweep;
 mod value;
 
 pub use array::{Array, Layout};
+pub use check::{Check, CheckRequest};
 pub use document::{check_version, did_you_mean, parse_toml};
 pub use expression::{Expr, Scope};
 pub use files::{Disk, Files, MAX_FILE_BYTES, ProgramSource};
@@ -49,6 +51,8 @@ pub enum Error {
     Invalid(String),
     #[error("more than {} {}", .0.limit, .0.what)]
     Limit(Limit),
+    #[error("the simulator does not support {0}")]
+    Unsupported(String),
 }
 
 impl Error {
@@ -56,13 +60,14 @@ impl Error {
     pub fn within(self, place: impl std::fmt::Display) -> Error {
         match self {
             Error::Invalid(message) => Error::Invalid(format!("{place}: {message}")),
-            limit => limit,
+            shortcoming => shortcoming,
         }
     }
 
     /// For where there is a report to give, and nobody to mend the input.
     pub fn into_finding(self) -> Finding {
         let detail = match self {
+            Error::Unsupported(feature) => Detail::Unsupported { feature },
             Error::Limit(limit) => Detail::LimitExceeded(limit),
             Error::Invalid(message) => Detail::CompileError(Diagnostic {
                 message,

@@ -22,6 +22,9 @@ pub struct Scenario {
     pub program: String,
     #[serde(default)]
     pub options: String,
+    /// They follow `options`, and hold no formulas.
+    #[serde(skip)]
+    pub more_options: String,
     #[serde(default)]
     pub requires: Vec<Feature>,
     pub tolerance: Option<f64>,

@@ -58,6 +58,7 @@ impl Scenario {
         let scope = self.scope()?;
         let options =
             interpolate(&self.options, &scope).map_err(|error| error.within("options"))?;
+        let options = format!("{options} {}", self.more_options).trim().to_owned();
         let path = beside(&self.folder, &self.program);
         let (source, program) = ProgramSource::load(&path, options, files)?;
         let mut planner = Planner {

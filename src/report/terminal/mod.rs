@@ -1,5 +1,6 @@
 //! Text for a terminal. Every function returns whole lines, with their line breaks.
 
+mod catalog;
 mod cost;
 mod device;
 mod excerpt;

@@ -9,7 +9,6 @@ use super::contents::Filler;
 use super::files::beside;
 use super::planner::kernel_named;
 use super::{Argument, Call, Error, Files, Launch, Output, Plan, ProgramSource};
-use crate::finding::{Detail, Finding};
 use crate::ir::{Number, printf};
 use entry::Entry;
 use tokens::Tokens;
@@ -26,12 +25,8 @@ pub struct Dump {
 }
 
 impl SimFile {
-    /// `options` are build options. The inner error is a file that the simulator does not support.
-    pub fn load(
-        path: &str,
-        options: String,
-        files: &dyn Files,
-    ) -> Result<Result<SimFile, Finding>, Error> {
+    /// `options` are build options.
+    pub fn load(path: &str, options: String, files: &dyn Files) -> Result<SimFile, Error> {
         let text = files.text(path)?;
         let mut tokens = Tokens::new(&text);
         let located = |tokens: &Tokens<'_>, error: Error| {
@@ -51,8 +46,7 @@ impl SimFile {
             .as_ref()
             .is_some_and(|(_, bytes)| bytes.starts_with(b"BC\xc0\xde"))
         {
-            let feature = "LLVM bitcode".to_owned();
-            return Ok(Err(Finding::new(Detail::Unsupported { feature }, None)));
+            return Err(Error::Unsupported("LLVM bitcode".to_owned()));
         }
         let place = found.map_or(&places[0], |(place, _)| place);
         let (source, built) = ProgramSource::load(place, options, files)?;
@@ -77,7 +71,7 @@ impl SimFile {
             })
             .into(),
         );
-        Ok(Ok(file))
+        Ok(file)
     }
 
     fn entries(

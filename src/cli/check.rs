@@ -1,0 +1,113 @@
+//! `playground check FILE.cl`
+
+use super::flags::BuildFlags;
+use super::outcome::{OutcomeFlags, Played};
+use super::status::{Failure, Status};
+use crate::scenario::{Check, CheckRequest, Disk, Value};
+
+const VALUES: &str = "\
+Values:
+  7   1.5   1,2,3         a scalar, a vector, or a buffer's contents
+  zeros:N   range:N       N elements: zeros; 0, 1, 2 ...
+  random:N  uninit:N      N elements: repeatable small numbers; never written
+  'each:N: i * i'         a formula for each index i
+  local:N                 N elements of local memory
+  @FILE                   numbers from a text, CSV or .npy file
+
+Examples:
+  playground check matmul.cl --global 3,2
+  playground check add.cl --global 4 --arg a=1,2,3,4 --expect sum=2,4,6,8";
+
+#[derive(clap::Args)]
+#[command(after_help = VALUES)]
+pub struct Args {
+    /// An OpenCL C file
+    file: String,
+    /// The kernel to launch, if the file has several
+    #[arg(long, value_name = "NAME")]
+    kernel: Option<String>,
+    /// Work-items in each dimension, such as 1024 or 3,2
+    #[arg(long, value_name = "SIZES", value_parser = sizes)]
+    global: Option<Sizes>,
+    /// The size of a work-group [default: the largest that fits, then a smaller one]
+    #[arg(long, value_name = "SIZES", value_parser = sizes)]
+    local: Option<Sizes>,
+    /// The first global ID in each dimension
+    #[arg(long, value_name = "IDS", value_parser = sizes)]
+    offset: Option<Sizes>,
+    /// An argument; one that is left out is made up
+    #[arg(long = "arg", value_name = "NAME=VALUE", value_parser = named_value)]
+    arguments: Vec<(String, Value)>,
+    /// What a buffer should hold in the end
+    #[arg(long = "expect", value_name = "NAME=VALUE", value_parser = named_value)]
+    expectations: Vec<(String, Value)>,
+    /// The relative error that --expect allows in floats [default: 1e-5]
+    #[arg(long, value_name = "ERROR", value_parser = tolerance)]
+    tolerance: Option<f64>,
+    #[command(flatten)]
+    build: BuildFlags,
+    #[command(flatten)]
+    outcome: OutcomeFlags,
+}
+
+#[derive(Clone)]
+struct Sizes(Vec<u64>);
+
+fn sizes(text: &str) -> Result<Sizes, String> {
+    let sizes = text
+        .split([',', 'x', '×'])
+        .map(|size| size.trim().parse().ok());
+    match sizes.collect::<Option<Vec<_>>>() {
+        Some(sizes) if sizes.len() <= 3 => Ok(Sizes(sizes)),
+        _ => Err("give one to three whole numbers, such as 1024 or 16,16".to_owned()),
+    }
+}
+
+fn named_value(text: &str) -> Result<(String, Value), String> {
+    let (name, value) = text
+        .split_once('=')
+        .ok_or("write the parameter's name first, as in n=8 or input=range:8")?;
+    Ok((name.trim().to_owned(), value.parse()?))
+}
+
+fn tolerance(text: &str) -> Result<f64, &'static str> {
+    let tolerance = text
+        .parse()
+        .ok()
+        .filter(|tolerance| (0.0..f64::INFINITY).contains(tolerance));
+    tolerance.ok_or("give zero or a positive number, such as 1e-3")
+}
+
+pub fn run(args: &Args) -> Result<Status, Failure> {
+    if args.file.ends_with(".toml") || args.file.ends_with(".sim") {
+        return Err(format!(
+            "`check` takes a kernel; for this file, use `playground run {}`",
+            args.file
+        )
+        .into());
+    }
+    let list = |sizes: &Option<Sizes>| sizes.clone().map(|Sizes(sizes)| sizes);
+    let request = CheckRequest {
+        path: args.file.clone(),
+        options: args.build.options(),
+        kernel: args.kernel.clone(),
+        global: list(&args.global).unwrap_or_default(),
+        local: list(&args.local),
+        offset: list(&args.offset),
+        arguments: args.arguments.clone(),
+        expectations: args.expectations.clone(),
+        tolerance: args.tolerance,
+    };
+    let check = Check::new(&request, &Disk);
+    args.outcome.conclude(|simulator, sweeps| {
+        let check = check?;
+        let (plan, run) = check.play(simulator)?;
+        let sweep = sweeps.then(|| check.sweep(simulator));
+        Ok(Played {
+            plan,
+            run,
+            sweep,
+            ..Played::default()
+        })
+    })
+}

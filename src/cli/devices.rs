@@ -1,0 +1,41 @@
+//! `playground devices`
+
+use serde_json::json;
+
+use super::status::{Failure, Status};
+use super::{console, watch};
+use crate::device::{Devices, Patience};
+use crate::report::Terminal;
+use crate::report::json::SCHEMA;
+use crate::runtime::Profile;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print one JSON document
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &Args) -> Result<Status, Failure> {
+    let devices = Devices::discover(Patience {
+        interrupt: watch::interrupt(),
+        ..Patience::default()
+    });
+    let profiles = Profile::built_in();
+    let trouble = devices
+        .absence()
+        .or_else(|| devices.trouble().map(str::to_owned));
+    if args.json {
+        console::print_json(
+            &json!({"schema": SCHEMA, "devices": devices.all(), "reason": trouble, "profiles": profiles}),
+        )?;
+    } else {
+        let terminal = Terminal::of(&std::io::stdout());
+        console::print(&format!(
+            "{}\n{}",
+            terminal.devices(devices.all(), trouble.as_deref()),
+            terminal.profiles(&profiles)
+        ))?;
+    }
+    Ok(Status::Clean)
+}

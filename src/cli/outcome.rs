@@ -1,0 +1,143 @@
+//! What `check` and `run` share: playing, reporting, and the exit status.
+
+use std::io;
+
+use super::flags::{DeviceFlags, SimulatorFlags};
+use super::page::PageFlag;
+use super::status::{Failure, Status};
+use super::{console, watch};
+use crate::device::Choice;
+use crate::report::Terminal;
+use crate::report::json::ReportJson;
+use crate::report::walkthrough::Walkthrough;
+use crate::scenario::{
+    Backend, DeviceRun, Dump, Error, Plan, Simulator, SimulatorRun, Sweep, Verdict,
+};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Report")]
+pub struct OutcomeFlags {
+    /// Print one JSON document
+    #[arg(long)]
+    json: bool,
+    /// Repeat the run over profiles, sub-group sizes and schedules
+    #[arg(long)]
+    sweep: bool,
+    #[command(flatten)]
+    page: PageFlag,
+    #[command(flatten)]
+    simulator: SimulatorFlags,
+    #[command(flatten)]
+    device: DeviceFlags,
+}
+
+#[derive(Default)]
+pub struct Played {
+    pub plan: Plan,
+    pub run: SimulatorRun,
+    pub sweep: Option<Sweep>,
+    pub device: Option<DeviceRun>,
+    /// Of a `.sim` file, whose standard output holds only these and what its kernel prints.
+    pub dumps: Option<Vec<Dump>>,
+}
+
+impl OutcomeFlags {
+    /// `play` does the simulator's part, and is told whether to sweep.
+    pub fn conclude(
+        &self,
+        play: impl FnOnce(&Simulator, bool) -> Result<Played, Error>,
+    ) -> Result<Status, Failure> {
+        let mut simulator = self.simulator.simulator()?;
+        simulator.options.trace = self.page.is_wanted()?;
+        let devices = self.device.open(Choice::None)?;
+        let played = watch::watched(&simulator.options.control, || {
+            let mut played = play(&simulator, self.sweep)?;
+            let devices = devices.filter(|_| !watch::interrupted());
+            played.device = devices.map(|devices| devices.after(&played.run).play(&played.plan));
+            Ok(played)
+        });
+        let mut played = match played {
+            Ok(played) => played,
+            Err(Error::Invalid(message)) => return Err(Failure(message)),
+            Err(shortcoming) => Played {
+                run: SimulatorRun::unplayed(vec![shortcoming.into_finding()]),
+                ..Played::default()
+            },
+        };
+        if watch::interrupted() {
+            (played.run.partial, played.run.verdict) = (true, Verdict::Unchecked);
+        }
+        played.print(self.json)?;
+        self.page
+            .write(|| Walkthrough::of_run(&played.plan, &played.run, played.device.as_ref()))?;
+        Ok(played.status())
+    }
+}
+
+impl Played {
+    pub fn on(simulator: &Simulator, plan: Plan, sweeps: bool) -> Played {
+        Played {
+            run: simulator.play(&plan),
+            sweep: sweeps.then(|| simulator.sweep(&plan)),
+            plan,
+            ..Played::default()
+        }
+    }
+
+    fn print(&self, as_json: bool) -> Result<(), Failure> {
+        let aside = Terminal {
+            color: console::stderr_has_color(),
+            ..Terminal::of(&io::stderr())
+        };
+        for note in &self.plan.notes {
+            console::eprint(&aside.hanging(&aside.bold("note: "), note));
+        }
+        if as_json {
+            let report = ReportJson::from(&self.run).with_device(self.device.as_ref());
+            return console::print_json(&report.with_sweep(self.sweep.as_ref()));
+        }
+        let Some(dumps) = &self.dumps else {
+            let terminal = Terminal::of(&io::stdout());
+            return console::print(&(terminal.run(&self.run) + &self.elsewhere(terminal)));
+        };
+        let run = &self.run;
+        let dumped = dumps.iter().filter(|_| !run.launches.is_empty());
+        let dumped = dumped.filter_map(|dump| Some(dump.text(run.output(&dump.name)?)));
+        console::print(&(crate::report::printable(&run.printed) + &String::from_iter(dumped)))?;
+        let diagnosis = SimulatorRun {
+            outputs: Vec::new(),
+            printed: String::new(),
+            ..run.clone()
+        };
+        console::eprint(&(aside.run(&diagnosis) + &self.elsewhere(aside)));
+        Ok(())
+    }
+
+    /// The sweep and the device, each after an empty line.
+    fn elsewhere(&self, terminal: Terminal) -> String {
+        let sweep = self.sweep.iter().map(|sweep| terminal.sweep(sweep));
+        let device = self.device.iter().map(|device| terminal.device(device));
+        sweep
+            .chain(device)
+            .map(|section| format!("\n{section}"))
+            .collect()
+    }
+
+    fn status(&self) -> Status {
+        if self.run.partial {
+            return Status::INTERRUPTED;
+        }
+        let swept = self
+            .sweep
+            .iter()
+            .flat_map(|sweep| &sweep.rows)
+            .flat_map(|row| &row.findings);
+        let mut tally = self.device.iter().flat_map(|device| &device.tally);
+        let on_device = if tally.any(|tally| tally.verdict == Verdict::Wrong) {
+            Status::Faulty
+        } else {
+            Status::Clean
+        };
+        Status::of(self.run.findings.iter().chain(swept)).max(on_device)
+    }
+}

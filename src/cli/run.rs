@@ -1,0 +1,68 @@
+//! `playground run FILE`
+
+use super::flags::BuildFlags;
+use super::outcome::{OutcomeFlags, Played};
+use super::status::{Failure, Status};
+use crate::scenario::{Disk, Error, Plan, Scenario, SimFile};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A scenario (.toml), or one of Oclgrind's launch files (.sim)
+    file: String,
+    /// Gives one of the scenario's sizes another value
+    #[arg(long = "size", value_name = "NAME=N", value_parser = named_size)]
+    sizes: Vec<(String, i64)>,
+    #[command(flatten)]
+    build: BuildFlags,
+    #[command(flatten)]
+    outcome: OutcomeFlags,
+}
+
+fn named_size(text: &str) -> Result<(String, i64), &'static str> {
+    let parts = text.split_once('=');
+    let size =
+        parts.and_then(|(name, size)| Some((name.trim().to_owned(), size.trim().parse().ok()?)));
+    size.ok_or("write a size's name and a whole number, as in n=64")
+}
+
+pub fn run(args: &Args) -> Result<Status, Failure> {
+    let path = &args.file;
+    let extension = path.rsplit('.').next().unwrap_or_default().to_lowercase();
+    match extension.as_str() {
+        "cl" => Err(format!(
+            "`run` takes a scenario; for a kernel, use `playground check {path} --global N`"
+        )
+        .into()),
+        "sim" if !args.sizes.is_empty() => {
+            Err("--size is for scenarios: a .sim file has no named sizes".into())
+        }
+        "sim" => {
+            let loaded = SimFile::load(path, args.build.options(), &Disk);
+            args.outcome.conclude(|simulator, sweeps| {
+                let SimFile { plan, dumps } = loaded?;
+                Ok(Played {
+                    dumps: Some(dumps),
+                    ..Played::on(simulator, plan, sweeps)
+                })
+            })
+        }
+        _ => {
+            let plan = planned(args);
+            args.outcome
+                .conclude(|simulator, sweeps| Ok(Played::on(simulator, plan?, sweeps)))
+        }
+    }
+}
+
+fn planned(args: &Args) -> Result<Plan, Error> {
+    let mut scenario = Scenario::load(&args.file, &Disk)?;
+    for (name, size) in &args.sizes {
+        scenario
+            .set_size(name, *size)
+            .map_err(|error| error.within("--size"))?;
+    }
+    scenario.more_options = args.build.options();
+    scenario
+        .plan(&Disk)
+        .map_err(|error| error.within(&args.file))
+}

@@ -1,0 +1,195 @@
+//! Other values for made-up arguments, and which findings each may explain away.
+
+use super::guess::{Guess, Made, Pattern, is_real, largest};
+use super::trial::{Stage, Trial};
+use crate::finding::{Detail, Finding, NoProgress, Stall};
+use crate::ir::Space;
+use crate::scenario::Layout;
+
+const SMALL_SIZES: [u64; 5] = [4, 16, 2, 1, 0];
+/// Larger than most fixed strides and loops.
+const LARGE_SIZE: u64 = 64;
+const REALS: [f64; 2] = [0.5, 1000.0];
+
+/// Counting from zero, a few small values, ones, and zeros.
+const PATTERNS: [Pattern; 4] = [
+    Pattern::steps(0, 1, u64::MAX),
+    Pattern::steps(1, 1, 3),
+    Pattern::steps(1, 0, 1),
+    Pattern::steps(0, 0, 1),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    /// Whole scalars grow, or the values of a buffer move further apart. No loop gets shorter.
+    Wider,
+    /// Whole scalars shrink to this.
+    Narrower(u64),
+    /// Other contents for buffers, or other values for floats.
+    Data,
+}
+
+pub struct Move {
+    pub kind: Kind,
+    pub guess: Guess,
+}
+
+/// How little a move may cost, if it is to show that a finding came from the made-up values.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Excuse {
+    /// Fewer work-items may take part.
+    Freely,
+    /// As many work-items must take part.
+    AtFullStrength,
+}
+
+impl Kind {
+    /// Any fault goes away when the code that commits it no longer runs, and most races when a
+    /// loop turns only once. So only some moves count for each finding.
+    pub fn excuses(self, finding: &Finding) -> Option<Excuse> {
+        let at_full_strength = |counts: bool| counts.then_some(Excuse::AtFullStrength);
+        match &finding.detail {
+            Detail::Race(race) => {
+                let is_local = race.accesses[0]
+                    .region
+                    .as_ref()
+                    .is_some_and(|region| region.space == Space::Local);
+                at_full_strength(
+                    self == Kind::Wider || !is_local && matches!(self, Kind::Narrower(2..)),
+                )
+            }
+            Detail::BarrierDivergence(_) | Detail::DivergentCollective(_) => {
+                at_full_strength(self == Kind::Wider)
+            }
+            Detail::NoProgress(NoProgress {
+                cause: Stall::Waiting { .. },
+                ..
+            }) => (self == Kind::Data).then_some(Excuse::Freely),
+            Detail::OutOfBounds(stray) => {
+                let region = stray.access.region.as_ref()?;
+                let overruns_argument = region.parameter.is_some()
+                    && stray.past_array.is_none()
+                    && stray.reach.start >= 0;
+                Some(if overruns_argument {
+                    Excuse::Freely
+                } else {
+                    Excuse::AtFullStrength
+                })
+            }
+            Detail::NoProgress(_)
+            | Detail::LimitExceeded(_)
+            | Detail::WrongResult(_)
+            | Detail::SignedOverflow(_) => Some(Excuse::Freely),
+            Detail::Unsupported { .. } | Detail::AsyncCopy(_) | Detail::ForbiddenAccess(_) => None,
+            Detail::Host(_) => matches!(self, Kind::Narrower(_)).then_some(Excuse::AtFullStrength),
+            _ => Some(Excuse::AtFullStrength),
+        }
+    }
+}
+
+/// The likeliest first. Each changes one argument, or all of one sort.
+pub fn from(stage: &Stage<'_>, trial: &Trial) -> Vec<Move> {
+    let mut moves = Moves {
+        stage,
+        guess: &trial.guess,
+        all: Vec::new(),
+    };
+    let (global, natural) = (&stage.check.launch.global, stage.natural_size());
+    let lengths = Vec::from_iter(stage.given_lengths());
+    let sides = lengths.iter().flat_map(|len| {
+        global
+            .iter()
+            .filter(move |side| len % *side == 0)
+            .map(move |side| len / side)
+    });
+    for size in lengths
+        .iter()
+        .copied()
+        .chain(sides)
+        .chain([SMALL_SIZES[0], stage.items()])
+    {
+        moves.resize(size);
+    }
+    for pattern in PATTERNS.into_iter().chain([Pattern::Fractions]) {
+        moves.refill(Kind::Data, pattern);
+    }
+    let wider = [
+        natural.saturating_mul(natural),
+        natural.saturating_mul(2),
+        natural.max(LARGE_SIZE),
+    ];
+    for &size in global
+        .iter()
+        .chain(stage.local())
+        .chain(&SMALL_SIZES)
+        .chain(&wider)
+    {
+        moves.resize(size);
+    }
+    moves.refill(
+        Kind::Wider,
+        Pattern::steps(1, natural.max(LARGE_SIZE).saturating_mul(2), u64::MAX),
+    );
+    for real in REALS {
+        moves.add(Kind::Data, |made, _| {
+            matches!(made, Made::Real(_)).then_some(Made::Real(real))
+        });
+    }
+    moves.all
+}
+
+/// The guess with every made-up whole scalar set to `size`.
+pub fn resized(stage: &Stage<'_>, guess: &Guess, size: u64) -> Guess {
+    let mut resized = guess.clone();
+    for (made, parameter) in resized.0.iter_mut().zip(&stage.check.kernel.parameters) {
+        if let Some(Made::Whole(value)) = made {
+            *value = size.min(largest(&Layout::of(&parameter.ty)));
+        }
+    }
+    resized
+}
+
+struct Moves<'a> {
+    stage: &'a Stage<'a>,
+    guess: &'a Guess,
+    all: Vec<Move>,
+}
+
+impl Moves<'_> {
+    fn resize(&mut self, size: u64) {
+        self.add(Kind::Wider, |made, layout| {
+            matches!(made, Made::Whole(value) if value < size && size <= largest(layout))
+                .then_some(Made::Whole(size))
+        });
+        self.add(Kind::Narrower(size), |made, _| {
+            matches!(made, Made::Whole(value) if value > size).then_some(Made::Whole(size))
+        });
+    }
+
+    fn refill(&mut self, kind: Kind, pattern: Pattern) {
+        self.add(kind, |made, layout| match made {
+            Made::Buffer { len, .. } if pattern != Pattern::Fractions || is_real(layout) => {
+                Some(Made::Buffer { len, pattern })
+            }
+            _ => None,
+        });
+    }
+
+    /// One move for each argument that `change` applies to, and one for all of them.
+    fn add(&mut self, kind: Kind, change: impl Fn(Made, &Layout) -> Option<Made>) {
+        let parameters = &self.stage.check.kernel.parameters;
+        let changed = |(index, made): (usize, Made)| {
+            Some((index, change(made, &Layout::of(&parameters[index].ty))?))
+        };
+        let changes = Vec::from_iter(self.guess.made().filter_map(changed));
+        for together in changes.chunks(1).chain([&changes[..]]) {
+            let mut guess = self.guess.clone();
+            for &(index, made) in together {
+                guess.0[index] = Some(made);
+            }
+            if guess != *self.guess && self.all.iter().all(|known| known.guess != guess) {
+                self.all.push(Move { kind, guess });
+            }
+        }
+    }
+}
