@@ -68,8 +68,13 @@ impl OutcomeFlags {
             (played.run.partial, played.run.verdict) = (true, Verdict::Unchecked);
         }
         played.print(self.json)?;
-        self.page
-            .write(|| Walkthrough::of_run(&played.plan, &played.run, played.device.as_ref()))?;
+        if simulator.options.trace {
+            self.page.write(&Walkthrough::of_run(
+                &played.plan,
+                &played.run,
+                played.device.as_ref(),
+            ))?;
+        }
         Ok(played.status())
     }
 }
