@@ -3,7 +3,7 @@
 use std::io;
 
 use super::flags::{DeviceFlags, SimulatorFlags};
-use super::page::PageFlag;
+use super::page::WalkthroughFlags;
 use super::status::{Failure, Status};
 use super::{console, watch};
 use crate::device::Choice;
@@ -24,7 +24,7 @@ pub struct OutcomeFlags {
     #[arg(long)]
     sweep: bool,
     #[command(flatten)]
-    page: PageFlag,
+    walkthrough: WalkthroughFlags,
     #[command(flatten)]
     simulator: SimulatorFlags,
     #[command(flatten)]
@@ -48,7 +48,7 @@ impl OutcomeFlags {
         play: impl FnOnce(&Simulator, bool) -> Result<Played, Error>,
     ) -> Result<Status, Failure> {
         let mut simulator = self.simulator.simulator()?;
-        simulator.options.trace = self.page.is_wanted()?;
+        simulator.options.trace = self.walkthrough.is_wanted()?;
         let devices = self.device.open(Choice::None)?;
         let played = watch::watched(&simulator.options.control, || {
             let mut played = play(&simulator, self.sweep)?;
@@ -68,12 +68,10 @@ impl OutcomeFlags {
             (played.run.partial, played.run.verdict) = (true, Verdict::Unchecked);
         }
         played.print(self.json)?;
-        if simulator.options.trace {
-            self.page.write(&Walkthrough::of_run(
-                &played.plan,
-                &played.run,
-                played.device.as_ref(),
-            ))?;
+        if simulator.options.trace && !watch::interrupted() {
+            let walkthrough =
+                Walkthrough::of_run(&played.plan, &played.run, played.device.as_ref());
+            return Ok(self.walkthrough.present(&walkthrough)?.max(played.status()));
         }
         Ok(played.status())
     }
