@@ -23,9 +23,34 @@ pub struct Layout {
     pub size: u64,
     pub align: u32,
     pub depth: u32,
+    holds: Holds,
     /// For each name, the member that has it or the anonymous member that holds it.
     positions: FxHashMap<Arc<str>, usize>,
     data_type: OnceCell<DataType>,
+}
+
+/// What is among the members of a record, at any depth.
+#[derive(Clone, Copy, Default)]
+pub struct Holds {
+    pub has_bool: bool,
+    pub has_pointer: bool,
+    pub has_const: bool,
+}
+
+impl Holds {
+    fn add(&mut self, member: &Qualified) {
+        let mut ty = &member.ty;
+        while let Type::Array(element, _) = ty {
+            ty = element;
+        }
+        let inner = match ty {
+            Type::Record(record) => record.holds(),
+            _ => Holds::default(),
+        };
+        self.has_bool |= inner.has_bool || *ty == Type::Bool;
+        self.has_pointer |= inner.has_pointer || ty.pointee().is_some();
+        self.has_const |= inner.has_const || member.qualifiers.is_const;
+    }
 }
 
 pub struct Member {
@@ -64,16 +89,21 @@ impl Record {
         self.layout.borrow().clone()
     }
 
+    pub fn holds(&self) -> Holds {
+        self.layout().map(|layout| layout.holds).unwrap_or_default()
+    }
+
     /// Gives the members their offsets. The whole is aligned to at least `align`.
     pub fn define(&self, mut members: Vec<Member>, mut align: u32) {
         let (mut size, mut depth) = (0u64, 0);
-        let mut positions = FxHashMap::default();
+        let (mut positions, mut holds) = (FxHashMap::default(), Holds::default());
         for (position, member) in members.iter_mut().enumerate() {
             if !self.is_union {
                 member.offset = size.next_multiple_of(member.align.into());
             }
             size = size.max(member.offset + member.ty.ty.size().unwrap_or(0));
             align = align.max(member.align);
+            holds.add(&member.ty);
             depth = depth.max(member.ty.ty.depth());
             positions.extend(member.names().into_iter().map(|name| (name, position)));
         }
@@ -82,6 +112,7 @@ impl Record {
             size: size.next_multiple_of(align.into()),
             align,
             depth: depth + 1,
+            holds,
             positions,
             data_type: OnceCell::new(),
         })));

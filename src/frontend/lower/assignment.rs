@@ -116,7 +116,11 @@ impl Lowering<'_> {
         };
         let repeats =
             |lanes: &Vec<Option<u8>>| (1..lanes.len()).any(|at| lanes[..at].contains(&lanes[at]));
-        match place.ty.ty {
+        match &place.ty.ty {
+            Type::Record(record) if record.holds().has_const => refuse(format!(
+                "`{}` has a `const` member, so it cannot be assigned to",
+                record.name()
+            )),
             Type::Array(..) => refuse("an array cannot be assigned to".into())
                 .map_err(|error| error.help("copy its elements in a loop")),
             Type::Atomic(_) => Err(invalid_operand("=", &place.ty.ty, target.span)),

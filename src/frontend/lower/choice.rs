@@ -166,6 +166,16 @@ impl Lowering<'_> {
             let arms = [self.value(then)?, self.value(otherwise)?];
             return self.select(&test, &arms, span);
         }
+        if matches!(test.ty, Type::Scalar(scalar) if scalar.is_float()) {
+            let error = Error::new(
+                condition.span,
+                format!(
+                    "the condition of `?:` cannot be a `{}` in OpenCL C",
+                    test.ty
+                ),
+            );
+            return Err(error.help("compare it, as in `x != 0`"));
+        }
         let truth = self.truth(&test, condition.span)?;
         let [first, second, join] = [(); 3].map(|()| self.builder.new_block());
         self.builder.branch(truth, first, second, condition.span);

@@ -63,7 +63,7 @@ impl Lowering<'_> {
             (Some(Type::Atomic(_)), _) if !self.is_version_2() => {
                 let error = Error::new(name.span, format!("`{}` needs OpenCL C 2.0", name.text));
                 Err(error.help(format!(
-                    "{NEEDS_VERSION_2}, or use `volatile int` with `atomic_add` and its kin"
+                    "{NEEDS_VERSION_2}; or use `volatile int` with `atomic_add` and its kin"
                 )))
             }
             (Some(ty), _) => Ok(ty.into()),
@@ -171,10 +171,18 @@ impl Lowering<'_> {
         mut ty: Qualified,
         attributes: &[&[Attribute]],
     ) -> Result<()> {
-        if let Some(width) = find_attribute(attributes, "ext_vector_type")
-            .and_then(|attribute| attribute.arguments.first())
-        {
-            let count = u8::try_from(self.integer_constant(width, "the width of a vector")?);
+        for (attribute, unit) in [
+            ("ext_vector_type", 1),
+            ("vector_size", ty.ty.size().unwrap_or(1).max(1)),
+        ] {
+            let Some(width) = find_attribute(attributes, attribute)
+                .and_then(|attribute| attribute.arguments.first())
+            else {
+                continue;
+            };
+            let count = u8::try_from(
+                self.integer_constant(width, "the width of a vector")? / i128::from(unit),
+            );
             ty.ty = match (ty.ty, count) {
                 (Type::Scalar(scalar), Ok(count)) if Type::VECTOR_WIDTHS.contains(&count) => {
                     Type::Vector(scalar, count)
@@ -190,6 +198,15 @@ impl Lowering<'_> {
         ty.qualifiers.align = self.alignment(attributes)?.or(ty.qualifiers.align);
         if !matches!(self.symbol(&name.text), Some(Symbol::Type(earlier)) if *earlier == ty) {
             self.require_new(name)?;
+        }
+        if self.names.depth() == 0
+            && Type::from_numeric_name(&name.text).is_some_and(|own| own != ty.ty)
+        {
+            let error = Error::new(
+                name.span,
+                format!("`{}` is already a type of OpenCL C", name.text),
+            );
+            return Err(error.help("remove this `typedef`, or choose another name"));
         }
         if let Type::Record(record) = &ty.ty {
             record.offer_name(&name.text);

@@ -14,6 +14,7 @@ use crate::frontend::builder::Builder;
 use crate::frontend::builtins::HALF;
 use crate::frontend::draft::{FunctionId, Slot};
 use crate::frontend::error::{Error, Result};
+use crate::frontend::limits;
 use crate::frontend::module::{Definition, Function, Signature};
 use crate::frontend::syntax::ast::{
     Declarator, Derived, FunctionDefinition, Name, Specifiers, Storage, TypeName, Uses,
@@ -293,6 +294,7 @@ impl Lowering<'_> {
                     ));
             }
         }
+        limits::OVERLOADS.check_count(namesakes.len() + 1, name.span)?;
         let id = FunctionId(self.module.functions.len());
         namesakes.push(id);
         self.module.functions.push(Function {

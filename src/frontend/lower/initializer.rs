@@ -200,7 +200,7 @@ impl Lowering<'_> {
             }
             _ => return Err(misplaced()),
         };
-        if operands.len() > width.into() {
+        if ![0, usize::from(width)].contains(&operands.len()) {
             return Err(wrong_count(ty, width, operands.len(), list.span));
         }
         operands.resize(width.into(), Operand::Const(0));

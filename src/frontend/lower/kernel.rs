@@ -132,9 +132,12 @@ impl Lowering<'_> {
             _ if DEVICE_SIZED.contains(&&*type_name) && self.symbol(&type_name).is_none() => {
                 return cannot("its size is up to the device: use `uint` or `ulong`");
             }
-            (record @ Type::Record(_), _)
-                if !self.is_version_2() && holds_pointer(record, &mut Vec::new()) =>
-            {
+            (Type::Record(record), _) if record.holds().has_bool => {
+                return cannot(
+                    "it holds a `bool`, whose size is up to the device: use `int` or `uchar`",
+                );
+            }
+            (Type::Record(record), _) if record.holds().has_pointer && !self.is_version_2() => {
                 return cannot(
                     "it holds a pointer, which the host cannot fill: pass each buffer as its own argument",
                 );
@@ -174,23 +177,5 @@ fn type_name(written: &TypeName, ty: &Type) -> String {
             enumeration.tag.as_ref().map_or("", |tag| &tag.text)
         ),
         _ => format!("{inner}{stars}"),
-    }
-}
-
-/// `seen` holds the records that are known to have none.
-fn holds_pointer(ty: &Type, seen: &mut Vec<Type>) -> bool {
-    match ty {
-        Type::Pointer(_) => true,
-        Type::Array(element, _) => holds_pointer(element, seen),
-        Type::Record(record) if !seen.contains(ty) => {
-            seen.push(ty.clone());
-            record.layout().is_some_and(|layout| {
-                layout
-                    .members
-                    .iter()
-                    .any(|member| holds_pointer(&member.ty.ty, seen))
-            })
-        }
-        _ => false,
     }
 }

@@ -115,4 +115,5 @@ impl Lowering<'_> {
 }
 
 /// How to ask for what OpenCL C 1.2 lacks.
-const NEEDS_VERSION_2: &str = "build with `-cl-std=CL2.0` or `-cl-std=CL3.0`";
+const NEEDS_VERSION_2: &str =
+    "build with `-cl-std=CL2.0`, which on the command line is `--std CL2.0`";

@@ -51,15 +51,9 @@ impl Lowering<'_> {
         self.unknown(name, "variable", |lowering| {
             let declared = lowering
                 .visible(|symbol| matches!(symbol, Symbol::Variable(_) | Symbol::Constant(_)));
-            let is_macro_like = !name.text.chars().any(char::is_lowercase);
-            did_you_mean(&name.text, declared.chain(WELL_KNOWN_VALUES)).or_else(|| {
-                is_macro_like.then(|| {
-                    format!(
-                        "if it is a build-time constant, define it: `-D {}=...`",
-                        name.text
-                    )
-                })
-            })
+
+            did_you_mean(&name.text, declared.chain(WELL_KNOWN_VALUES))
+                .or_else(|| missing_define(&name.text))
         })
     }
 
@@ -110,6 +104,7 @@ impl Lowering<'_> {
                     .chain(numeric.iter().map(String::as_str))
                     .chain(WELL_KNOWN_TYPE_WORDS),
             )
+            .or_else(|| missing_define(&name.text))
         })
     }
 
@@ -170,6 +165,12 @@ pub fn did_you_mean<'a>(
         .min()
         .filter(|&(distance, _)| distance <= allowed)?;
     Some(format!("did you mean `{nearest}`?"))
+}
+
+fn missing_define(name: &str) -> Option<String> {
+    let is_macro_like = !name.chars().any(char::is_lowercase);
+    is_macro_like
+        .then(|| format!("if the host chooses it, define it when building: `-D {name}=...`"))
 }
 
 /// What to write in place of a name from CUDA, or from C on the host.

@@ -46,7 +46,11 @@ impl Lowering<'_> {
             let declared = base.clone().and_then(|base| {
                 self.declare(name, base, specifiers, declarator, initializer.as_ref())
             });
-            if self.record(declared).is_none() && self.names.get_here(&name.text).is_none() {
+            let is_bound = self
+                .names
+                .get_here(&name.text)
+                .is_some_and(|declared| declared.span == name.span);
+            if self.record(declared).is_none() && !is_bound {
                 self.bind(name, Symbol::Broken);
             }
         }
@@ -60,8 +64,12 @@ impl Lowering<'_> {
         declarator: &Declarator,
         initializer: Option<&Initializer>,
     ) -> Result<()> {
-        let mut ty = self.derive(base, &declarator.derived, name.span)?;
         let storage = specifiers.storage;
+        if storage == Some(Storage::Typedef) && declarator.parameters().is_some() {
+            return Err(Error::unsupported(name.span, "a `typedef` of a function"));
+        }
+        self.alignment(&[&specifiers.attributes, &declarator.attributes])?;
+        let mut ty = self.derive(base, &declarator.derived, name.span)?;
         match initializer {
             Some(initializer) if storage == Some(Storage::Typedef) => {
                 return Err(Error::new(initializer.span(), "a `typedef` takes no value"));

@@ -133,8 +133,11 @@ impl Lowering<'_> {
 pub fn wrong_count(ty: &Type, width: u8, found: usize, span: Span) -> Error {
     Error::new(
         span,
-        format!("a `{ty}` has {width} components, found {found}"),
+        format!("`{ty}` has {width} components, found {found}"),
     )
+    .help(format!(
+        "give all {width}, or one for all as in `({ty})(0)`"
+    ))
 }
 
 /// The name of a component, as in `v.y` or `v.sa`.

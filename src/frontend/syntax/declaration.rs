@@ -103,11 +103,10 @@ impl Parser<'_> {
 
     pub(super) fn is_vector(&self, specifiers: &Specifiers, declarator: &Declarator) -> bool {
         let is_named = matches!(&specifiers.base, BaseType::Named(name) if self.meaning(&name.text) == Some(Meaning::VectorType));
-        let attribute = find_attribute(
-            &[&specifiers.attributes, &declarator.attributes],
-            "ext_vector_type",
-        );
-        declarator.derived.is_empty() && (is_named || attribute.is_some())
+        let has = |name| {
+            find_attribute(&[&specifiers.attributes, &declarator.attributes], name).is_some()
+        };
+        declarator.derived.is_empty() && (is_named || has("ext_vector_type") || has("vector_size"))
     }
 
     pub(super) fn type_name(&mut self) -> Result<TypeName> {
@@ -230,7 +229,7 @@ impl Parser<'_> {
             if self.eat(".") {
                 designators.push(Designator::Member(self.name("a member")?));
             } else if self.eat("[") {
-                designators.push(Designator::Index(self.conditional()?));
+                designators.push(Designator::Index(self.single_constant()?));
                 self.close("]", open)?;
             } else {
                 return Ok(designators);

@@ -59,6 +59,12 @@ impl Parser<'_> {
         if !self.eat("?") {
             return Ok(condition);
         }
+        if self.is(":") {
+            return Err(Error::unsupported(
+                self.span(),
+                "`?:` without a middle operand",
+            ));
+        }
         let then = self.nested(Self::expression)?;
         self.expect(":")?;
         let otherwise = self.nested(Self::conditional)?;
@@ -66,6 +72,15 @@ impl Parser<'_> {
             start,
             ExprKind::Conditional(Box::new([condition, then, otherwise])),
         ))
+    }
+
+    /// What follows `case`, or stands in a designator's brackets.
+    pub(super) fn single_constant(&mut self) -> Result<Expr> {
+        let constant = self.conditional()?;
+        if self.is("...") {
+            return Err(Error::unsupported(self.span(), "ranges such as `1 ... 9`"));
+        }
+        Ok(constant)
     }
 
     /// The precedence of the operator at hand; 0 if it is none.
@@ -289,6 +304,9 @@ impl Parser<'_> {
         let word = self.text(0);
         if self.eat("__builtin_offsetof") {
             return self.in_parens(Self::offset_of);
+        }
+        if word == "_Generic" {
+            return Err(Error::unsupported(self.span(), "`_Generic`"));
         }
         if self.misused_keywords.contains(&word) {
             return Err(Error::SILENT);

@@ -20,6 +20,10 @@ pub enum Specifier {
     Enum,
     TypeOf,
     Attribute,
+    /// How an image or a pipe is used, such as `__read_only`.
+    Access,
+    /// C has it, and OpenCL C does not.
+    Forbidden,
     /// It changes nothing that the simulator shows.
     Ignored,
 }
@@ -43,10 +47,12 @@ pub fn specifier(word: &str) -> Option<Specifier> {
         | "double" | "signed" | "__signed" | "__signed__" | "unsigned" => Specifier::TypeWord,
         "struct" | "union" => Specifier::Record,
         "enum" => Specifier::Enum,
-        "__typeof" | "__typeof__" | "typeof" => Specifier::TypeOf,
+        "__typeof" | "__typeof__" => Specifier::TypeOf,
         "__attribute__" | "__attribute" | "_Alignas" => Specifier::Attribute,
-        "register" | "auto" | "_Noreturn" | "__read_only" | "read_only" | "__write_only"
-        | "write_only" | "__read_write" | "read_write" => Specifier::Ignored,
+        "__read_only" | "read_only" | "__write_only" | "write_only" | "__read_write"
+        | "read_write" => Specifier::Access,
+        "register" | "auto" => Specifier::Forbidden,
+        "_Noreturn" => Specifier::Ignored,
         _ => return None,
     })
 }

@@ -12,7 +12,8 @@ use crate::frontend::types::{Qualifiers, Type};
 use crate::ir::Scalar;
 
 /// The attributes whose arguments are integer constants.
-const NUMERIC_ATTRIBUTES: [&str; 5] = [
+const NUMERIC_ATTRIBUTES: [&str; 6] = [
+    "vector_size",
     "aligned",
     "ext_vector_type",
     "reqd_work_group_size",
@@ -58,7 +59,7 @@ impl Parser<'_> {
             qualifiers: Qualifiers::default(),
             attributes: Vec::new(),
         };
-        let (mut words, mut base) = (Vec::new(), None);
+        let (mut words, mut base, mut access) = (Vec::new(), None, None);
         while self.is_word(0) {
             let has_type = base.is_some() || !words.is_empty();
             if has_type && self.is_keyword_as_name() {
@@ -76,6 +77,10 @@ impl Parser<'_> {
                     Specifier::TypeWord | Specifier::Record | Specifier::Enum | Specifier::TypeOf,
                 ) => break,
                 Some(Specifier::Attribute) => self.attributes(&mut specifiers.attributes)?,
+                Some(Specifier::Access) => {
+                    access = Some(self.span());
+                    self.position += 1;
+                }
                 Some(specifier) => self.modifier(specifier, &mut specifiers)?,
                 None if has_type || !self.is_name(0) => break,
                 None if self.is("pipe") && self.standard >= Standard::Cl20 => {
@@ -88,6 +93,15 @@ impl Parser<'_> {
             }
         }
         specifiers.span = self.span_from(start);
+        let is_opaque = matches!(&base, Some(BaseType::Named(name)) if keywords::predefined_type(&name.text).is_none());
+        if let Some(span) = access.filter(|_| !is_opaque) {
+            let error = Error::new(span, "only an image takes an access qualifier");
+            self.errors
+                .push(error.help("leave it out; a buffer that is only read is `__global const`"));
+        }
+        if words.contains(&"long") && words.contains(&"double") {
+            return Err(Error::unsupported(specifiers.span, "`long double`"));
+        }
         specifiers.base = match base {
             Some(base) => base,
             None if words.is_empty() => return Err(self.missing_type(specifiers.is_kernel)),
@@ -150,6 +164,11 @@ impl Parser<'_> {
             }
             Specifier::Storage(storage) => specifiers.storage = Some(storage),
             Specifier::Kernel => specifiers.is_kernel = true,
+            Specifier::Forbidden => {
+                let error = Error::new(self.span(), format!("OpenCL C has no `{}`", self.text(0)));
+                self.errors
+                    .push(error.help("leave it out, and name the variable's type"));
+            }
             Specifier::Inline => specifiers.is_inline = true,
             _ => self.qualify(specifier, &mut specifiers.qualifiers)?,
         }

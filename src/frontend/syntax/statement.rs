@@ -40,10 +40,14 @@ impl Parser<'_> {
                 statement.kind,
                 StatementKind::Label(_) | StatementKind::Case(_)
             );
-            if !is_label
-                && statements.is_empty()
-                && !matches!(statement.kind, StatementKind::Declaration(_))
-            {
+            if matches!(statement.kind, StatementKind::Declaration(_)) {
+                let error = Error::new(
+                    statement.span,
+                    "a declaration cannot be the whole body of an `if` or a loop",
+                );
+                return Err(error.help("put the body in braces"));
+            }
+            if !is_label && statements.is_empty() {
                 return Ok(statement);
             }
             statements.push(statement);
@@ -129,7 +133,7 @@ impl Parser<'_> {
     fn case(&mut self) -> Result<StatementKind> {
         let has_value = self.is("case");
         self.position += 1;
-        let value = has_value.then(|| self.conditional()).transpose()?;
+        let value = has_value.then(|| self.single_constant()).transpose()?;
         self.expect(":")?;
         Ok(StatementKind::Case(value))
     }
