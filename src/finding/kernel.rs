@@ -87,6 +87,8 @@ pub struct OutOfBounds {
     /// From the lowest to the highest byte offset of all these stray accesses.
     pub reach: Range<i64>,
     pub global_size: Vec<u64>,
+    /// Other regions that the same work-item overruns with the same index. The count covers them too.
+    pub others: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -19,6 +19,10 @@ pub struct Race {
     pub duel: Option<Duel>,
     /// The element's final value under each named schedule; for small launches and global memory.
     pub outcomes: Vec<(String, Number)>,
+    /// Other regions that race at the same lines. The finding's count covers them too.
+    pub others: Vec<String>,
+    /// False when the launch was too large to count every element, so the count is a lower bound.
+    pub counted_all: bool,
 }
 
 /// Why the two are unordered.

@@ -1,17 +1,62 @@
 //! Device memory that knows which of its bytes have been written.
 
-use std::ops::Range;
+use std::ops::{DerefMut, Range};
 
 /// The largest buffer: offsets into one fit 31 bits.
 pub const MAX_MEMORY_BYTES: u64 = 1 << 30;
 
 /// Bytes that start unwritten, and read as zero until they are written.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Memory {
-    pub(super) bytes: Vec<u8>,
+pub struct Memory<B = Vec<u8>, W = Vec<u64>> {
+    pub(super) bytes: B,
     /// One bit for each byte.
-    pub(super) written: Vec<u64>,
+    pub(super) written: W,
     pub(super) unwritten: usize,
+}
+
+/// What a memory keeps its bytes or its bits in: a vector, or a part of another memory's.
+pub trait Storage<T>: DerefMut<Target = [T]> {}
+
+impl<T, S: DerefMut<Target = [T]>> Storage<T> for S {}
+
+impl<B: Storage<u8>, W: Storage<u64>> Memory<B, W> {
+    #[inline(always)]
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// Marks a range as written, and hands it out to be filled.
+    #[inline(always)]
+    pub fn write(&mut self, range: Range<usize>) -> &mut [u8] {
+        if self.unwritten > 0 {
+            self.unwritten -= mark(&mut self.written, range.clone());
+        }
+        &mut self.bytes[range]
+    }
+
+    #[inline(always)]
+    pub fn is_written(&self, range: Range<usize>) -> bool {
+        self.unwritten == 0 || all_marked(&self.written, range)
+    }
+
+    /// No byte of the range is written.
+    pub(super) fn is_blank(&self, range: Range<usize>) -> bool {
+        words(range).all(|(word, mask)| self.written[word] & mask == 0)
+    }
+
+    /// Makes a range unwritten again.
+    pub(super) fn erase(&mut self, range: Range<usize>) {
+        self.unwritten += unmark(&mut self.written, range.clone());
+        self.bytes[range].fill(0);
+    }
+
+    pub(super) fn erase_all(&mut self) {
+        if self.unwritten < self.bytes.len() {
+            self.unwritten = self.bytes.len();
+            self.written.fill(0);
+            self.bytes.fill(0);
+        }
+    }
 }
 
 impl Memory {
@@ -30,22 +75,6 @@ impl Memory {
             written,
             unwritten: 0,
         }
-    }
-
-    pub fn bytes(&self) -> &[u8] {
-        &self.bytes
-    }
-
-    /// Marks a range as written, and hands it out to be filled.
-    pub fn write(&mut self, range: Range<usize>) -> &mut [u8] {
-        if self.unwritten > 0 {
-            self.unwritten -= mark(&mut self.written, range.clone());
-        }
-        &mut self.bytes[range]
-    }
-
-    pub fn is_written(&self, range: Range<usize>) -> bool {
-        self.unwritten == 0 || all_marked(&self.written, range)
     }
 
     /// A range as a memory of its own, unwritten where this one is.
@@ -90,6 +119,12 @@ pub(super) fn all_marked(bitmap: &[u64], range: Range<usize>) -> bool {
     words(range).all(|(word, mask)| bitmap[word] & mask == mask)
 }
 
+pub(super) fn count_marked(bitmap: &[u64], range: Range<usize>) -> usize {
+    words(range)
+        .map(|(word, mask)| (bitmap[word] & mask).count_ones() as usize)
+        .sum()
+}
+
 /// Sets bits, and counts those that were clear.
 #[inline(always)]
 pub(super) fn mark(bitmap: &mut [u64], range: Range<usize>) -> usize {
@@ -101,7 +136,7 @@ pub(super) fn mark(bitmap: &mut [u64], range: Range<usize>) -> usize {
 }
 
 /// Clears bits, and counts those that were set.
-pub(super) fn unmark(bitmap: &mut [u64], range: Range<usize>) -> usize {
+fn unmark(bitmap: &mut [u64], range: Range<usize>) -> usize {
     words(range).fold(0, |count, (word, mask)| {
         let lost = bitmap[word] & mask;
         bitmap[word] &= !mask;

@@ -1,20 +1,28 @@
 //! Runs one launch of a kernel, and checks it.
 
+mod alu;
+mod check;
+mod driver;
+mod element;
+mod lanes;
 mod launch;
+mod machine;
 mod memory;
 mod outcome;
+mod pages;
+mod pass;
+mod plan;
+mod probe;
 mod range;
+mod registers;
+mod setup;
+mod simd;
 mod trace;
 
+pub use check::dead_computation;
+pub use driver::run;
 pub use launch::{Argument, Binding, Control, DEFAULT_MAX_STEPS, Launch, Options, Schedule};
 pub use memory::{MAX_MEMORY_BYTES, Memory};
 pub use outcome::{Ending, Footprint, Outcome, Usage, Work};
 pub use range::NdRange;
 pub use trace::{Step, StepKind, Trace, TracedFile, TracedRegion};
-
-/// Runs a launch whose range and arguments fit its kernel. `memories` are what its bindings index.
-///
-/// Work-groups run on the current rayon pool; the outcome is the same for any number of threads.
-pub fn run(_launch: &Launch<'_>, _memories: &mut [&mut Memory]) -> Outcome {
-    unimplemented!()
-}

@@ -29,6 +29,31 @@ impl NdRange {
     pub fn group_size(&self) -> u64 {
         product(self.local)
     }
+
+    pub(super) fn group_id(&self, linear: u64) -> [u64; 3] {
+        unflatten(linear, self.groups())
+    }
+
+    /// The inverse of [`Self::group_id`], for as many dimensions as are given.
+    pub(super) fn linear_group(&self, id: &[u64]) -> u64 {
+        id.iter()
+            .zip(self.groups())
+            .rev()
+            .fold(0, |linear, (id, count)| linear * count + id)
+    }
+
+    pub(super) fn size_of_group(&self, id: [u64; 3]) -> [u64; 3] {
+        std::array::from_fn(|d| self.local[d].min(self.global[d] - id[d] * self.local[d]))
+    }
+}
+
+/// Dimension 0 varies fastest.
+pub(super) fn unflatten(linear: u64, sizes: [u64; 3]) -> [u64; 3] {
+    [
+        linear % sizes[0],
+        linear / sizes[0] % sizes[1],
+        linear / sizes[0] / sizes[1],
+    ]
 }
 
 fn product(sizes: [u64; 3]) -> u64 {

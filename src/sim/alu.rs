@@ -1,0 +1,582 @@
+//! The common pure instructions, across a whole work-group at once.
+//!
+//! Each gives exactly what [`crate::ir::eval`] gives, which computes all the others.
+
+use super::check::arithmetic::is_undefined;
+use super::lanes::Active;
+use super::plan::SiteId;
+use super::registers::{Registers, Row, Source, Word};
+use super::simd::{Chunk, WIDTH, vectorised};
+use crate::ir::library::Function;
+use crate::ir::{BinaryOp, Comparison, Op, Operand, Reg, Rounding, Scalar, UnaryOp};
+
+/// Returns true when it has added to [`Registers::undefined_results`].
+pub type Run = fn(&Registers, &Active, &Alu) -> bool;
+
+pub struct Alu {
+    pub run: Run,
+    pub dst: Reg,
+    pub inputs: [Reg; 3],
+    pub site: SiteId,
+}
+
+/// A type of the language, and how a lane stores it.
+trait Lane: Copy {
+    type Word: Word;
+    const SCALAR: Scalar;
+    fn unpack(word: Self::Word) -> Self;
+    fn pack(self) -> Self::Word;
+}
+
+macro_rules! lanes {
+    ($($ty:ty: $scalar:ident in $word:ty, $unpack:expr, $pack:expr;)*) => {$(
+        impl Lane for $ty {
+            type Word = $word;
+            const SCALAR: Scalar = Scalar::$scalar;
+
+            #[inline(always)]
+            fn unpack(word: $word) -> Self {
+                $unpack(word)
+            }
+
+            #[inline(always)]
+            fn pack(self) -> $word {
+                $pack(self)
+            }
+        }
+    )*};
+}
+
+lanes! {
+    i32: I32 in u32, u32::cast_signed, i32::cast_unsigned;
+    u32: U32 in u32, u32::from, u32::from;
+    f32: F32 in u32, f32::from_bits, f32::to_bits;
+    i64: I64 in u64, u64::cast_signed, i64::cast_unsigned;
+    u64: U64 in u64, u64::from, u64::from;
+    f64: F64 in u64, f64::from_bits, f64::to_bits;
+}
+
+#[inline(always)]
+fn scalar<A: Lane>(bits: u64) -> A {
+    A::unpack(A::Word::from_bits(bits))
+}
+
+#[inline(always)]
+fn unary<A: Lane, R: Lane>(
+    registers: &Registers,
+    active: &Active,
+    alu: &Alu,
+    f: impl Fn(A) -> R,
+) -> bool {
+    match registers.source::<A::Word>(alu.inputs[0], active) {
+        Source::Uniform(value) => registers.set(alu.dst, active, f(A::unpack(value)).pack().bits()),
+        Source::Varying(values) => vectorised(
+            #[inline(always)]
+            || {
+                registers.write(
+                    alu.dst,
+                    active,
+                    #[inline(always)]
+                    |row| {
+                        for (out, value) in row.iter().zip(values) {
+                            out.set(value.get().map(
+                                #[inline(always)]
+                                |value| f(A::unpack(value)).pack(),
+                            ));
+                        }
+                    },
+                );
+            },
+        ),
+    }
+    false
+}
+
+/// Applies `step` to each pair of chunks, with a loop of its own for each kind of operand.
+#[inline(always)]
+fn each_pair<A: Word, R: Word>(
+    row: Row<'_, R>,
+    [left, right]: [Source<'_, A>; 2],
+    mut step: impl FnMut(usize, Chunk<A>, Chunk<A>) -> Chunk<R>,
+) {
+    match (left, right) {
+        (Source::Varying(left), Source::Varying(right)) => {
+            let (left, right) = (&left[..row.len()], &right[..row.len()]);
+            for index in 0..row.len() {
+                row[index].set(step(index, left[index].get(), right[index].get()));
+            }
+        }
+        (Source::Varying(left), Source::Uniform(right)) => {
+            let left = &left[..row.len()];
+            for index in 0..row.len() {
+                row[index].set(step(index, left[index].get(), Chunk::splat(right)));
+            }
+        }
+        (Source::Uniform(left), Source::Varying(right)) => {
+            let right = &right[..row.len()];
+            for index in 0..row.len() {
+                row[index].set(step(index, Chunk::splat(left), right[index].get()));
+            }
+        }
+        (Source::Uniform(_), Source::Uniform(_)) => {
+            unreachable!("uniform operands are computed once")
+        }
+    }
+}
+
+#[inline(always)]
+fn binary<A: Lane, R: Lane>(
+    registers: &Registers,
+    active: &Active,
+    alu: &Alu,
+    f: impl Fn(A, A) -> R,
+) -> bool {
+    checked(
+        registers,
+        active,
+        alu,
+        BinaryOp::And,
+        f,
+        #[inline(always)]
+        |_, _| false,
+    )
+}
+
+/// `suspect` is a cheap test that holds at least wherever the result of `op` is undefined.
+#[inline(always)]
+fn checked<A: Lane, R: Lane>(
+    registers: &Registers,
+    active: &Active,
+    alu: &Alu,
+    op: BinaryOp,
+    f: impl Fn(A, A) -> R,
+    suspect: impl Fn(A, A) -> bool,
+) -> bool {
+    let [left, right, _] = alu.inputs;
+    if let (Some(left), Some(right)) = (registers.uniform(left), registers.uniform(right)) {
+        registers.set(
+            alu.dst,
+            active,
+            f(scalar(left), scalar(right)).pack().bits(),
+        );
+        return suspect(scalar(left), scalar(right))
+            && note_uniform(registers, active, op, A::SCALAR, [left, right]);
+    }
+    vectorised(
+        #[inline(always)]
+        move || {
+            let sources = [
+                registers.source::<A::Word>(left, active),
+                registers.source(right, active),
+            ];
+            let mut undefined = false;
+            registers.write(
+                alu.dst,
+                active,
+                #[inline(always)]
+                |row| {
+                    each_pair(
+                        row,
+                        sources,
+                        #[inline(always)]
+                        |index, left, right| {
+                            let suspects = left.zip(
+                                right,
+                                #[inline(always)]
+                                |a, b| {
+                                    0u32.wrapping_sub(suspect(A::unpack(a), A::unpack(b)).into())
+                                },
+                            );
+                            if suspects.any() {
+                                undefined |= note_chunk(
+                                    registers,
+                                    active,
+                                    op,
+                                    A::SCALAR,
+                                    index,
+                                    [left, right],
+                                );
+                            }
+                            left.zip(
+                                right,
+                                #[inline(always)]
+                                |a, b| f(A::unpack(a), A::unpack(b)).pack(),
+                            )
+                        },
+                    );
+                },
+            );
+            undefined
+        },
+    )
+}
+
+#[cold]
+#[inline(never)]
+fn note_uniform(
+    registers: &Registers,
+    active: &Active,
+    op: BinaryOp,
+    ty: Scalar,
+    operands: [u64; 2],
+) -> bool {
+    let undefined = is_undefined(op, ty, operands);
+    if undefined {
+        registers
+            .undefined_results
+            .borrow_mut()
+            .extend(active.lanes.iter().map(|lane| (lane, operands)));
+    }
+    undefined
+}
+
+#[cold]
+#[inline(never)]
+fn note_chunk<T: Word>(
+    registers: &Registers,
+    active: &Active,
+    op: BinaryOp,
+    ty: Scalar,
+    index: usize,
+    chunks: [Chunk<T>; 2],
+) -> bool {
+    let mut found = registers.undefined_results.borrow_mut();
+    let (before, mask) = (found.len(), active.masks()[index]);
+    for lane in (0..WIDTH).filter(|lane| mask >> lane & 1 != 0) {
+        let operands = chunks.map(|chunk| chunk.0[lane].bits());
+        if is_undefined(op, ty, operands) {
+            found.push(((active.chunks.start + index) * WIDTH + lane, operands));
+        }
+    }
+    found.len() > before
+}
+
+#[inline(always)]
+fn ternary<C: Lane, A: Lane>(
+    registers: &Registers,
+    active: &Active,
+    alu: &Alu,
+    f: impl Fn(C, A, A) -> A,
+) -> bool {
+    let [a, b, c] = alu.inputs;
+    if let (Some(a), Some(b), Some(c)) = (
+        registers.uniform(a),
+        registers.uniform(b),
+        registers.uniform(c),
+    ) {
+        registers.set(
+            alu.dst,
+            active,
+            f(scalar(a), scalar(b), scalar(c)).pack().bits(),
+        );
+        return false;
+    }
+    vectorised(
+        #[inline(always)]
+        || {
+            let a = registers.source::<C::Word>(a, active);
+            let (b, c) = (
+                registers.source::<A::Word>(b, active),
+                registers.source::<A::Word>(c, active),
+            );
+            registers.write(
+                alu.dst,
+                active,
+                #[inline(always)]
+                |row| {
+                    for (index, out) in row.iter().enumerate() {
+                        let (a, b, c) = (a.chunk(index).0, b.chunk(index).0, c.chunk(index).0);
+                        out.set(Chunk::from_fn(
+                            #[inline(always)]
+                            |lane| {
+                                f(C::unpack(a[lane]), A::unpack(b[lane]), A::unpack(c[lane])).pack()
+                            },
+                        ));
+                    }
+                },
+            );
+        },
+    );
+    false
+}
+
+/// Makes a [`Run`] of a shape of instruction and the functions that it takes.
+macro_rules! run {
+    (checked $op:ident, $(|$($name:tt: $ty:ty),*| $body:expr),*) => {
+        |registers, active, alu| {
+            checked(registers, active, alu, BinaryOp::$op, $(#[inline(always)] |$($name: $ty),*| $body),*)
+        }
+    };
+    ($shape:ident, |$($name:tt: $ty:ty),*| $body:expr) => {
+        |registers, active, alu| $shape(registers, active, alu, #[inline(always)] |$($name: $ty),*| $body)
+    };
+}
+
+/// The function that runs `op`, and its operands, if it is one of the common instructions.
+pub fn select(op: &Op, wide_result: bool) -> Option<(Run, [Operand; 3])> {
+    const NONE: Operand = Operand::Const(0);
+    let copy: Run = if wide_result {
+        run!(unary, |a: u64| a)
+    } else {
+        run!(unary, |a: u32| a)
+    };
+    Some(match *op {
+        Op::Move { src, .. } => (copy, [src, NONE, NONE]),
+        Op::Unset { .. } => (copy, [NONE; 3]),
+        Op::Unary { op, ty, src, .. } => (select_unary(op, ty)?, [src, NONE, NONE]),
+        Op::Binary {
+            op,
+            ty,
+            left,
+            right,
+            ..
+        } => (select_binary(op, ty)?, [left, right, NONE]),
+        Op::Compare {
+            op,
+            ty,
+            left,
+            right,
+            ..
+        } => {
+            let swapped = matches!(op, Comparison::Gt | Comparison::Ge);
+            (
+                select_comparison(op, ty)?,
+                if swapped {
+                    [right, left, NONE]
+                } else {
+                    [left, right, NONE]
+                },
+            )
+        }
+        Op::Select {
+            condition,
+            then,
+            otherwise,
+            ..
+        } if wide_result => (
+            run!(ternary, |c: u32, a: u64, b: u64| if c != 0 { a } else { b }),
+            [condition, then, otherwise],
+        ),
+        Op::Select {
+            condition,
+            then,
+            otherwise,
+            ..
+        } => (
+            run!(ternary, |c: u32, a: u32, b: u32| if c != 0 { a } else { b }),
+            [condition, then, otherwise],
+        ),
+        Op::Convert {
+            from,
+            to,
+            rounding,
+            saturate: false,
+            src,
+            ..
+        } => (select_conversion(from, to, rounding)?, [src, NONE, NONE]),
+        Op::Call {
+            function,
+            ty,
+            ref arguments,
+            ..
+        } => {
+            let operands = std::array::from_fn(|at| arguments.get(at).copied().unwrap_or(NONE));
+            (select_function(function, ty)?, operands)
+        }
+        _ => return None,
+    })
+}
+
+fn select_unary(op: UnaryOp, ty: Scalar) -> Option<Run> {
+    use Scalar::*;
+    Some(match (op, ty) {
+        (UnaryOp::Negate, F32) => run!(unary, |a: f32| -a),
+        (UnaryOp::Negate, F64) => run!(unary, |a: f64| -a),
+        (UnaryOp::Negate, I32 | U32) => run!(unary, |a: u32| a.wrapping_neg()),
+        (UnaryOp::Not, I32 | U32) => run!(unary, |a: u32| !a),
+        (UnaryOp::Not, I64 | U64) => run!(unary, |a: u64| !a),
+        _ => return None,
+    })
+}
+
+/// The low 32 bits of a quotient of 32-bit integers, or zero for a divisor of zero. A `double`
+/// holds it exactly, and unlike an integer can be divided in vectors.
+#[inline(always)]
+fn quotient(dividend: f64, divisor: f64) -> u32 {
+    const UNITS_IN_LAST_PLACE: f64 = (3u64 << 51) as f64;
+    let bits = ((dividend / divisor).trunc() + UNITS_IN_LAST_PLACE).to_bits() as u32;
+    if divisor == 0.0 { 0 } else { bits }
+}
+
+#[inline(always)]
+fn remainder(dividend: u32, divisor: u32, quotient: u32) -> u32 {
+    if divisor == 0 {
+        0
+    } else {
+        dividend.wrapping_sub(quotient.wrapping_mul(divisor))
+    }
+}
+
+/// Every operation on `I32` and `I64` is here, since this is where their overflow is noticed.
+fn select_binary(op: BinaryOp, ty: Scalar) -> Option<Run> {
+    use BinaryOp::*;
+    use Scalar::*;
+    Some(match (op, ty) {
+        (Add, F32) => run!(binary, |a: f32, b: f32| a + b),
+        (Sub, F32) => run!(binary, |a: f32, b: f32| a - b),
+        (Mul, F32) => run!(binary, |a: f32, b: f32| a * b),
+        (Div, F32) => run!(binary, |a: f32, b: f32| a / b),
+        (Add, F64) => run!(binary, |a: f64, b: f64| a + b),
+        (Sub, F64) => run!(binary, |a: f64, b: f64| a - b),
+        (Mul, F64) => run!(binary, |a: f64, b: f64| a * b),
+        (Div, F64) => run!(binary, |a: f64, b: f64| a / b),
+        (Add, U32) => run!(binary, |a: u32, b: u32| a.wrapping_add(b)),
+        (Sub, U32) => run!(binary, |a: u32, b: u32| a.wrapping_sub(b)),
+        (Mul, U32) => run!(binary, |a: u32, b: u32| a.wrapping_mul(b)),
+        (Add, U64) => run!(binary, |a: u64, b: u64| a.wrapping_add(b)),
+        (Sub, U64) => run!(binary, |a: u64, b: u64| a.wrapping_sub(b)),
+        (Mul, U64) => run!(binary, |a: u64, b: u64| a.wrapping_mul(b)),
+        (Add, I32) => run!(checked Add, |a: i32, b: i32| a.wrapping_add(b),
+            |a: i32, b: i32| (a ^ a.wrapping_add(b)) & (b ^ a.wrapping_add(b)) < 0),
+        (Sub, I32) => run!(checked Sub, |a: i32, b: i32| a.wrapping_sub(b),
+            |a: i32, b: i32| (a ^ b) & (a ^ a.wrapping_sub(b)) < 0),
+        (Mul, I32) => run!(checked Mul, |a: i32, b: i32| a.wrapping_mul(b),
+            |a: i32, b: i32| (a as f32 * b as f32).abs() > 2.147e9),
+        (Add, I64) => run!(checked Add, |a: i64, b: i64| a.wrapping_add(b),
+            |a: i64, b: i64| (a ^ a.wrapping_add(b)) & (b ^ a.wrapping_add(b)) < 0),
+        (Sub, I64) => run!(checked Sub, |a: i64, b: i64| a.wrapping_sub(b),
+            |a: i64, b: i64| (a ^ b) & (a ^ a.wrapping_sub(b)) < 0),
+        (Mul, I64) => run!(checked Mul, |a: i64, b: i64| a.wrapping_mul(b),
+            |a: i64, b: i64| a.checked_mul(b).is_none()),
+        (Div, I32) => run!(checked Div, |a: i32, b: i32| quotient(a.into(), b.into()),
+            |a: i32, b: i32| (b == 0) | (a == i32::MIN)),
+        (Div, U32) => {
+            run!(checked Div, |a: u32, b: u32| quotient(a.into(), b.into()), |_: u32, b: u32| b == 0)
+        }
+        (Rem, I32) => {
+            run!(checked Rem, |a: i32, b: i32| remainder(a as u32, b as u32, quotient(a.into(), b.into())),
+            |_: i32, b: i32| b == 0)
+        }
+        (Rem, U32) => {
+            run!(checked Rem, |a: u32, b: u32| remainder(a, b, quotient(a.into(), b.into())),
+            |_: u32, b: u32| b == 0)
+        }
+        (Div, I64) => {
+            run!(checked Div, |a: i64, b: i64| if b == 0 { 0 } else { a.wrapping_div(b) },
+            |a: i64, b: i64| (b == 0) | (a == i64::MIN))
+        }
+        (Div, U64) => {
+            run!(checked Div, |a: u64, b: u64| a.checked_div(b).unwrap_or(0), |_: u64, b: u64| b == 0)
+        }
+        (Rem, I64) => {
+            run!(checked Rem, |a: i64, b: i64| a.checked_rem(b).unwrap_or(0), |_: i64, b: i64| b == 0)
+        }
+        (Rem, U64) => {
+            run!(checked Rem, |a: u64, b: u64| a.checked_rem(b).unwrap_or(0), |_: u64, b: u64| b == 0)
+        }
+        (And, I64 | U64 | F64) => run!(binary, |a: u64, b: u64| a & b),
+        (Or, I64 | U64 | F64) => run!(binary, |a: u64, b: u64| a | b),
+        (Xor, I64 | U64 | F64) => run!(binary, |a: u64, b: u64| a ^ b),
+        (And, _) => run!(binary, |a: u32, b: u32| a & b),
+        (Or, _) => run!(binary, |a: u32, b: u32| a | b),
+        (Xor, _) => run!(binary, |a: u32, b: u32| a ^ b),
+        (Shl, I32 | U32) => run!(binary, |a: u32, b: u32| a.wrapping_shl(b)),
+        (Shl, I64 | U64) => run!(binary, |a: u64, b: u64| a << (b & 63)),
+        (Shr, I32) => run!(binary, |a: i32, b: i32| a >> (b & 31)),
+        (Shr, U32) => run!(binary, |a: u32, b: u32| a.wrapping_shr(b)),
+        (Shr, I64) => run!(binary, |a: i64, b: i64| a >> (b & 63)),
+        (Shr, U64) => run!(binary, |a: u64, b: u64| a >> (b & 63)),
+        _ => return None,
+    })
+}
+
+/// `Gt` and `Ge` take their operands swapped.
+fn select_comparison(op: Comparison, ty: Scalar) -> Option<Run> {
+    macro_rules! of {
+        ($ty:ty) => {
+            match op {
+                Comparison::Eq => run!(binary, |a: $ty, b: $ty| u32::from(a == b)),
+                Comparison::Ne => run!(binary, |a: $ty, b: $ty| u32::from(a != b)),
+                Comparison::Lt | Comparison::Gt => run!(binary, |a: $ty, b: $ty| u32::from(a < b)),
+                Comparison::Le | Comparison::Ge => run!(binary, |a: $ty, b: $ty| u32::from(a <= b)),
+            }
+        };
+    }
+    Some(match ty {
+        Scalar::I32 => of!(i32),
+        Scalar::U8 | Scalar::U16 | Scalar::U32 => of!(u32),
+        Scalar::F32 => of!(f32),
+        Scalar::I64 => of!(i64),
+        Scalar::U64 => of!(u64),
+        Scalar::F64 => of!(f64),
+        _ => return None,
+    })
+}
+
+fn select_conversion(from: Scalar, to: Scalar, rounding: Rounding) -> Option<Run> {
+    use Rounding::{NearestEven, TowardZero};
+    use Scalar::*;
+    Some(match (from, to, rounding) {
+        (I32, I64 | U64, _) => run!(unary, |a: i32| i64::from(a)),
+        (U8 | U16 | U32, I64 | U64, _) => run!(unary, |a: u32| u64::from(a)),
+        (I64 | U64, I32 | U32, _) => run!(unary, |a: u64| a as u32),
+        (U8 | U16, I32 | U32, _) => run!(unary, |a: u32| a),
+        (I8, I32 | U32, _) => run!(unary, |a: u32| i32::from(a as i8)),
+        (I16, I32 | U32, _) => run!(unary, |a: u32| i32::from(a as i16)),
+        (I32 | U32, I8 | U8, _) => run!(unary, |a: u32| a & 0xff),
+        (I32 | U32, I16 | U16, _) => run!(unary, |a: u32| a & 0xffff),
+        (U8 | U16 | I32, F32, NearestEven) => run!(unary, |a: i32| a as f32),
+        (U32, F32, NearestEven) => run!(unary, |a: u32| a as f32),
+        (U64, F32, NearestEven) => run!(unary, |a: u64| a as f32),
+        (U8 | U16 | I32, F64, _) => run!(unary, |a: i32| f64::from(a)),
+        (U32, F64, _) => run!(unary, |a: u32| f64::from(a)),
+        (F32, F64, _) => run!(unary, |a: f32| f64::from(a)),
+        (F64, F32, NearestEven) => run!(unary, |a: f64| a as f32),
+        (F32, U8, TowardZero) => run!(unary, |a: f32| u32::from(a as u8)),
+        (F32, I32, TowardZero) => run!(unary, |a: f32| a as i32),
+        (F32, U32, TowardZero) => run!(unary, |a: f32| a as u32),
+        (F64, I32, TowardZero) => run!(unary, |a: f64| a as i32),
+        _ => return None,
+    })
+}
+
+fn select_function(function: Function, ty: Scalar) -> Option<Run> {
+    macro_rules! of_integer {
+        ($ty:ty) => {
+            match function {
+                Function::Min => run!(binary, |a: $ty, b: $ty| if b < a { b } else { a }),
+                Function::Max => run!(binary, |a: $ty, b: $ty| if b > a { b } else { a }),
+                _ => return None,
+            }
+        };
+    }
+    macro_rules! of_float {
+        ($ty:ty) => {
+            match function {
+                Function::Fmin => run!(binary, |a: $ty, b: $ty| if (b < a) | a.is_nan() {
+                    b
+                } else {
+                    a
+                }),
+                Function::Fmax => run!(binary, |a: $ty, b: $ty| if (b > a) | a.is_nan() {
+                    b
+                } else {
+                    a
+                }),
+                Function::Fabs => run!(unary, |a: $ty| a.abs()),
+                Function::Sqrt => run!(unary, |a: $ty| a.sqrt()),
+                Function::Floor => run!(unary, |a: $ty| a.floor()),
+                Function::Fma => run!(ternary, |a: $ty, b: $ty, c: $ty| a.mul_add(b, c)),
+                _ => return None,
+            }
+        };
+    }
+    Some(match ty {
+        Scalar::I32 => of_integer!(i32),
+        Scalar::U8 | Scalar::U16 | Scalar::U32 => of_integer!(u32),
+        Scalar::U64 => of_integer!(u64),
+        Scalar::F32 => of_float!(f32),
+        Scalar::F64 => of_float!(f64),
+        _ => return None,
+    })
+}

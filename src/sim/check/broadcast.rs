@@ -1,0 +1,98 @@
+//! `undefined-broadcast`: a value taken from a lane that does not exist, or from no one lane.
+
+use std::ops::Range;
+
+use super::{Key, Kind};
+use crate::finding::{BroadcastCause, Detail, UndefinedBroadcast};
+use crate::ir::{Collective, Scope};
+use crate::sim::machine::Machine;
+use crate::sim::plan::SiteId;
+use crate::source::Span;
+
+impl Machine<'_, '_> {
+    /// Whether the active members of a team name one lane, which exists.
+    pub fn check_broadcast(&mut self, site: SiteId, call: &Collective, team: Range<usize>) -> bool {
+        let Some(first) = self.present(team.clone()).next() else {
+            return true;
+        };
+        let agrees = |lane: usize| {
+            call.source
+                .iter()
+                .all(|&id| self.registers.get(id, lane) == self.registers.get(id, first))
+        };
+        let dissenter = self.present(team.clone()).find(|&lane| !agrees(lane));
+        if dissenter.is_none() && self.source_lane(call, first, &team).is_some() {
+            return true;
+        }
+        self.report(
+            Key {
+                site,
+                kind: Kind::Broadcast,
+            },
+            first,
+            |machine| {
+                let named = |lane: usize| {
+                    call.source
+                        .iter()
+                        .map(|&id| machine.registers.get(id, lane))
+                        .collect()
+                };
+                let source = named(first);
+                let cause = match dissenter {
+                    Some(other) => BroadcastCause::DifferentLanes {
+                        source,
+                        other: machine.item(other),
+                        other_source: named(other),
+                    },
+                    None => BroadcastCause::MissingLane { source },
+                };
+                machine.undefined_broadcast(&call.name, call.group, first, cause)
+            },
+        );
+        self.followers.holding_made_up_value.insert_all(team);
+        false
+    }
+
+    pub(super) fn report_shuffled_value(
+        &mut self,
+        key: Key,
+        lane: usize,
+        function: &str,
+        call: Span,
+    ) {
+        let setup = self.setup;
+        let fault = self.report(key, lane, |machine| {
+            let used = setup.excerpt(machine.plan.site(key.site).span);
+            machine.undefined_broadcast(
+                function,
+                Scope::SubGroup,
+                lane,
+                BroadcastCause::ShuffledValueUsed { used },
+            )
+        });
+        if fault.finding.count == 1 {
+            fault.finding.location = Some(setup.excerpt(call));
+        }
+    }
+
+    fn undefined_broadcast(
+        &self,
+        function: &str,
+        scope: Scope,
+        lane: usize,
+        cause: BroadcastCause,
+    ) -> Detail {
+        let team = self
+            .teams(scope)
+            .find(|team| team.contains(&lane))
+            .unwrap_or_default();
+        Detail::UndefinedBroadcast(UndefinedBroadcast {
+            function: function.into(),
+            scope,
+            lanes: self.lane_map(),
+            item: self.item(lane),
+            members: team.start as u32..team.end as u32,
+            cause,
+        })
+    }
+}

@@ -1,0 +1,224 @@
+//! The checkers, one to a file, and the log that they report to.
+
+mod alignment;
+pub mod arithmetic;
+mod async_copy;
+mod bounds;
+mod broadcast;
+pub mod causes;
+pub mod dead_computation;
+mod divergence;
+mod permission;
+pub mod progress;
+pub mod race;
+mod uninitialized;
+
+use rustc_hash::FxHashMap;
+
+use super::lanes::LaneSet;
+use super::machine::{Machine, Stop};
+use super::plan::SiteId;
+use crate::finding::{Detail, Finding, Limit};
+use race::Pair;
+
+/// What a fault costs towards the step limit, so that an endless loop full of them ends as soon.
+const STEPS_PER_FAULT: u64 = 16;
+
+/// Faults with one key are occurrences of one finding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Key {
+    pub site: SiteId,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    OutOfBounds {
+        allocation: usize,
+    },
+    Forbidden {
+        allocation: usize,
+    },
+    Misaligned,
+    Unwritten {
+        allocation: usize,
+    },
+    /// A register's value, by its flag.
+    Undefined {
+        origin: u32,
+    },
+    DivisionByZero,
+    Overflow,
+    Race {
+        allocation: usize,
+        other: SiteId,
+        same_value: bool,
+        within_group: bool,
+    },
+    Divergence,
+    Broadcast,
+    AsyncCopy,
+    Halt,
+}
+
+impl Kind {
+    /// The run goes on with a value that the kernel did not mean.
+    fn makes_up_a_value(self) -> bool {
+        use Kind::*;
+        matches!(
+            self,
+            OutOfBounds { .. }
+                | Unwritten { .. }
+                | Undefined { .. }
+                | DivisionByZero
+                | Broadcast
+                | AsyncCopy
+        )
+    }
+}
+
+pub struct Fault {
+    pub key: Key,
+    pub finding: Finding,
+    pub pair: Option<Pair>,
+    /// Every time, the work-item already held a made-up value.
+    pub after_made_up_value: bool,
+    /// Every time, the group diverged at a meeting: in any case, and before this fault.
+    pub in_diverged_group: bool,
+    pub after_divergence: bool,
+    /// The linear ID of the last group in which it occurred.
+    last_group: Option<u64>,
+}
+
+/// In the order of their first occurrence.
+#[derive(Default)]
+pub struct Faults {
+    list: Vec<Fault>,
+    index: FxHashMap<Key, usize>,
+}
+
+impl Faults {
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Fault> {
+        self.list.iter_mut()
+    }
+
+    fn push(&mut self, fault: Fault) -> usize {
+        self.index.insert(fault.key, self.list.len());
+        self.list.push(fault);
+        self.list.len() - 1
+    }
+
+    /// Adds the faults of later groups.
+    pub fn append(&mut self, later: Faults) {
+        for fault in later.list {
+            let Some(&index) = self.index.get(&fault.key) else {
+                self.push(fault);
+                continue;
+            };
+            let first = &mut self.list[index];
+            causes::add_occurrences(&mut first.finding, &fault.finding);
+            first.after_made_up_value &= fault.after_made_up_value;
+            first.in_diverged_group &= fault.in_diverged_group;
+            first.after_divergence &= fault.after_divergence;
+        }
+    }
+}
+
+/// What has gone wrong so far in the running group, to tell later which faults only follow from it.
+pub struct Followers {
+    holding_made_up_value: LaneSet,
+    diverged: bool,
+    /// Indexes the faults.
+    occurred: Vec<usize>,
+}
+
+impl Followers {
+    pub fn new(capacity: usize) -> Followers {
+        Followers {
+            holding_made_up_value: LaneSet::none(capacity),
+            diverged: false,
+            occurred: Vec::new(),
+        }
+    }
+
+    pub fn end_group(&mut self, faults: &mut Faults) {
+        if !self.occurred.is_empty() {
+            self.occurred
+                .drain(..)
+                .for_each(|index| faults.list[index].in_diverged_group &= self.diverged);
+            self.holding_made_up_value.clear();
+            self.diverged = false;
+        }
+    }
+}
+
+impl Machine<'_, '_> {
+    /// Counts an occurrence. Only the first is described.
+    fn report(
+        &mut self,
+        key: Key,
+        lane: usize,
+        describe: impl FnOnce(&Self) -> Detail,
+    ) -> &mut Fault {
+        let index = self
+            .harvest
+            .faults
+            .index
+            .get(&key)
+            .copied()
+            .unwrap_or_else(|| {
+                let location = self
+                    .plan
+                    .sites
+                    .get(key.site as usize)
+                    .map(|site| self.setup.excerpt(site.span));
+                let finding = Finding {
+                    count: 0,
+                    ..Finding::new(describe(self), location)
+                };
+                self.harvest.faults.push(Fault {
+                    key,
+                    finding,
+                    pair: None,
+                    after_made_up_value: true,
+                    in_diverged_group: true,
+                    after_divergence: true,
+                    last_group: None,
+                })
+            });
+        let (fault, followers) = (&mut self.harvest.faults.list[index], &mut self.followers);
+        fault.finding.count += 1;
+        fault.after_made_up_value &= followers.holding_made_up_value.contains(lane);
+        if fault.last_group.replace(self.group.linear) != Some(self.group.linear) {
+            fault.after_divergence &= followers.diverged;
+            followers.occurred.push(index);
+        }
+        if key.kind.makes_up_a_value() {
+            followers.holding_made_up_value.insert(lane);
+        }
+        followers.diverged |= key.kind == Kind::Divergence;
+        // Races are left out: a replay does not look for them, and must take as many steps.
+        if !matches!(key.kind, Kind::Race { .. }) {
+            self.steps += STEPS_PER_FAULT;
+        }
+        fault
+    }
+
+    /// Reports that the launch has passed one of the simulator's limits.
+    pub fn exceed(&mut self, site: SiteId, what: &str, limit: u64) -> Stop {
+        let limit = Limit {
+            what: what.into(),
+            limit,
+            needed: None,
+        };
+        self.report(
+            Key {
+                site,
+                kind: Kind::Halt,
+            },
+            0,
+            |_| Detail::LimitExceeded(limit),
+        );
+        Stop::Halted
+    }
+}

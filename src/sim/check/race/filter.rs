@@ -1,0 +1,301 @@
+//! Proves cheaply that memory does not race, or says that it might.
+//!
+//! A cell stands for a 32-byte line, and splits into words and then bytes when accesses do not
+//! treat it alike. It keeps how the current barrier interval used the bytes and which work-items
+//! did, and how the launch as a whole did. The filter knows nothing of sub-group barriers or of
+//! atomics that order other accesses, so it errs only towards suspicion.
+
+use std::ops::Range;
+
+const LINE: usize = 32;
+
+/// How one barrier interval has used some bytes. Reads suit each other, and so do atomics.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Read = 1,
+    Atomic = 2,
+    Exclusive = 3,
+}
+
+/// How the whole launch has used some bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct History(u64);
+
+impl History {
+    pub const READ: History = History(0);
+    pub const EXCLUSIVE: History = History(1);
+    pub const ATOMIC: History = History(2);
+
+    /// Atomics of one of 16 kinds, whose order changes nothing.
+    pub fn commuting(kind: u8) -> History {
+        History(3 + u64::from(kind))
+    }
+
+    fn is_atomic(self) -> bool {
+        self.0 >= History::ATOMIC.0
+    }
+
+    #[inline(always)]
+    fn join(self, other: History) -> History {
+        match () {
+            _ if self == other => self,
+            _ if self.is_atomic() && other.is_atomic() => History::ATOMIC,
+            _ => History::EXCLUSIVE,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Clash {
+    MayRace,
+    /// Groups share atomics, and the result depends on which comes first.
+    OrderMatters,
+}
+
+/// Numbers the barrier intervals of one thread's groups, in [`Stamps::BITS`] bits.
+#[derive(Clone, Copy, Debug)]
+pub struct Stamps {
+    /// The running group's first stamp, which is never the current one.
+    first: u64,
+    current: u64,
+}
+
+impl Stamps {
+    pub const BITS: u32 = 64 - STAMP_AT;
+
+    pub fn after(stamp: u64) -> Stamps {
+        Stamps {
+            first: stamp,
+            current: stamp,
+        }
+    }
+
+    pub fn start_group(&mut self) {
+        self.first = self.current + 1;
+        self.current += 2;
+    }
+
+    pub fn pass_barrier(&mut self) {
+        self.current += 1;
+    }
+
+    pub fn current(self) -> u64 {
+        self.current
+    }
+}
+
+/// One instruction's use of memory.
+#[derive(Clone, Copy)]
+pub struct Claim {
+    pub stamps: Stamps,
+    pub mode: Mode,
+    pub history: History,
+    /// Other groups may have the same history.
+    pub shareable: bool,
+    /// The memory is local, so only the current interval counts.
+    pub local: bool,
+}
+
+/// Who touches a range.
+#[derive(Clone, Copy)]
+pub enum Claimants {
+    /// From `first` on, each takes `each` bytes. The first `skipped` bytes lie before the range.
+    Consecutive {
+        first: usize,
+        each: usize,
+        skipped: usize,
+    },
+    /// Several work-items touch all of it.
+    Several,
+    /// An async copy, which is over before the group touches the bytes again.
+    Copy,
+}
+
+// A cell, from the low bits up: the work-item of its first byte; the log of the bytes that each
+// work-item has; the mode; the history; whether groups share it; the stamp. A cell without a mode
+// is untouched, or has the index of its parts in place of a stamp.
+const SHIFT_AT: u32 = 14;
+const MODE_AT: u32 = 17;
+const HISTORY_AT: u32 = 19;
+const SHARED: u64 = 1 << 24;
+const STAMP_AT: u32 = 25;
+const OWNERS: u64 = (1 << MODE_AT) - 1;
+const MODE: u64 = 3 << MODE_AT;
+const HISTORY: u64 = 31 << HISTORY_AT;
+const ONE_OWNER: u64 = 5 << SHIFT_AT;
+const SEVERAL_OWNERS: u64 = 7 << SHIFT_AT;
+
+#[derive(Clone, Default)]
+pub struct Filter {
+    /// The lines, then the parts of those that have split.
+    cells: Vec<u64>,
+}
+
+/// A claim on one range.
+struct Visit<'a> {
+    claim: &'a Claim,
+    range: Range<usize>,
+    who: Claimants,
+}
+
+impl Filter {
+    /// `len` is the size of the memory that the filter stands for.
+    #[inline(always)]
+    pub fn claim(
+        &mut self,
+        len: usize,
+        range: Range<usize>,
+        who: Claimants,
+        claim: &Claim,
+    ) -> Result<(), Clash> {
+        if self.cells.is_empty() {
+            self.cells.resize(len.div_ceil(LINE), 0);
+        }
+        if matches!(who, Claimants::Several) && claim.mode == Mode::Exclusive {
+            return Err(Clash::MayRace);
+        }
+        let visit = Visit { claim, range, who };
+        for line in visit.range.start / LINE..visit.range.end.div_ceil(LINE) {
+            if !self.claim_whole(line, line * LINE, LINE, &visit)? {
+                self.claim_parts(line, line * LINE, LINE, &visit)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// False when the cell must be taken in parts.
+    #[inline(always)]
+    fn claim_whole(
+        &mut self,
+        index: usize,
+        start: usize,
+        size: usize,
+        visit: &Visit<'_>,
+    ) -> Result<bool, Clash> {
+        let cell = &mut self.cells[index];
+        match visit.owners(start, size) {
+            Some(owners) if !is_split(*cell) => *cell = visit.apply(*cell, owners)?,
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    fn claim_parts(
+        &mut self,
+        index: usize,
+        start: usize,
+        size: usize,
+        visit: &Visit<'_>,
+    ) -> Result<(), Clash> {
+        let part_log = if size == LINE { 2 } else { 0 };
+        let cell = self.cells[index];
+        if !is_split(cell) {
+            self.cells[index] = (self.cells.len() as u64) << STAMP_AT;
+            self.cells.extend(
+                (0..size >> part_log).map(|part| part_of(cell, part << part_log, part_log)),
+            );
+        }
+        let parts = (self.cells[index] >> STAMP_AT) as usize;
+        let (from, to) = (
+            visit.range.start.max(start) - start,
+            visit.range.end.min(start + size) - start,
+        );
+        for part in from >> part_log..=(to - 1) >> part_log {
+            let start = start + (part << part_log);
+            if !self.claim_whole(parts + part, start, 1 << part_log, visit)? {
+                self.claim_parts(parts + part, start, 1 << part_log, visit)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn is_split(cell: u64) -> bool {
+    cell != 0 && cell & MODE == 0
+}
+
+/// The cell for the `1 << size_log` bytes at `offset` within a larger cell's.
+fn part_of(cell: u64, offset: usize, size_log: u64) -> u64 {
+    let shift = (cell & OWNERS) >> SHIFT_AT;
+    if cell == 0 || cell & OWNERS == SEVERAL_OWNERS {
+        return cell;
+    }
+    let cell = cell + (offset as u64 >> shift);
+    if shift >= size_log {
+        cell & !SEVERAL_OWNERS | ONE_OWNER
+    } else {
+        cell
+    }
+}
+
+impl Visit<'_> {
+    /// Who touches the bytes of a cell, if all are touched and a cell can say by whom.
+    #[inline(always)]
+    fn owners(&self, start: usize, size: usize) -> Option<u64> {
+        if start < self.range.start || start + size > self.range.end {
+            return None;
+        }
+        let Claimants::Consecutive {
+            first,
+            each,
+            skipped,
+        } = self.who
+        else {
+            return Some(SEVERAL_OWNERS);
+        };
+        let (at, regular) = (start - self.range.start + skipped, each.is_power_of_two());
+        let shift = each.trailing_zeros();
+        let (before, within) = if regular {
+            (at >> shift, at & (each - 1))
+        } else {
+            (at / each, at % each)
+        };
+        let lane = (first + before) as u64;
+        if within + size <= each {
+            Some(lane | ONE_OWNER)
+        } else {
+            (regular && within == 0).then_some(lane | u64::from(shift) << SHIFT_AT)
+        }
+    }
+
+    #[inline(always)]
+    fn apply(&self, cell: u64, owners: u64) -> Result<u64, Clash> {
+        let Claim {
+            stamps,
+            mode,
+            history,
+            shareable,
+            local,
+        } = *self.claim;
+        let settled = matches!(self.who, Claimants::Copy) && mode == Mode::Exclusive;
+        let own_stamp = if settled {
+            stamps.first
+        } else {
+            stamps.current
+        };
+        let fresh =
+            own_stamp << STAMP_AT | history.0 << HISTORY_AT | (mode as u64) << MODE_AT | owners;
+        let stamp = cell >> STAMP_AT;
+        if cell == 0 || local && stamp != stamps.current {
+            return Ok(fresh);
+        }
+        let earlier = History((cell & HISTORY) >> HISTORY_AT);
+        if cell & SHARED != 0 || !(stamps.first..=stamps.current).contains(&stamp) {
+            return match () {
+                _ if shareable && earlier == history => Ok(cell | SHARED),
+                _ if earlier.is_atomic() && history.is_atomic() => Err(Clash::OrderMatters),
+                _ => Err(Clash::MayRace),
+            };
+        }
+        let fresh = fresh & !HISTORY | earlier.join(history).0 << HISTORY_AT;
+        let same_owners = cell & OWNERS == owners && owners != SEVERAL_OWNERS;
+        let same_mode = (cell ^ fresh) & MODE == 0;
+        match () {
+            _ if stamp != stamps.current || same_owners && same_mode => Ok(fresh),
+            _ if same_owners => Ok(fresh | MODE),
+            _ if same_mode && mode != Mode::Exclusive => Ok(fresh & !OWNERS | SEVERAL_OWNERS),
+            _ => Err(Clash::MayRace),
+        }
+    }
+}

@@ -1,0 +1,274 @@
+//! The exact race check: for each word, the accesses that a later one could still race with.
+//!
+//! An access replaces those that are ordered before it and conflict with no more than it does. Of
+//! unordered accesses of one kind a few stand for all: one from an earlier group, or two from
+//! different work-items and, where there are such, sub-groups.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::channels::Channels;
+use super::clocks::{Clocks, Shared};
+use crate::finding::AccessKind;
+use crate::ir::Scope;
+use crate::sim::plan::SiteId;
+
+pub const WORD: usize = 4;
+const WORDS_PER_BLOCK: usize = 256;
+
+/// Once atomics order accesses, none can stand for another. So many of a kind are kept.
+const MOST_PEERS: usize = 64;
+
+/// Stands for the whole group in an async copy.
+pub const COPIER: u16 = u16::MAX;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Record {
+    /// The linear ID.
+    pub group: u32,
+    pub time: u32,
+    pub site: SiteId,
+    pub lane: u16,
+    pub kind: AccessKind,
+    pub scope: Scope,
+    /// The bytes of the word.
+    pub mask: u8,
+    /// It wrote a value that the word no longer holds.
+    pub stale: bool,
+}
+
+#[derive(Clone, Default)]
+struct Cell {
+    records: SmallVec<[Record; 2]>,
+    /// The bytes that have been counted in a data race, and in a same-value race.
+    counted: [u8; 2],
+}
+
+pub struct Collision {
+    pub earlier: Record,
+    /// The first byte that both touch.
+    pub position: usize,
+    pub same_value: bool,
+    /// No race has been counted for these bytes before.
+    pub is_new: bool,
+}
+
+/// What orders accesses, at the moment of one.
+pub struct Ordering<'a> {
+    pub space: Shared,
+    pub sub_group_size: u16,
+    pub clocks: &'a Clocks,
+    pub channels: Option<&'a Channels>,
+}
+
+#[derive(Default)]
+pub struct Shadow {
+    blocks: Vec<Option<Box<[Cell]>>>,
+    pub words: usize,
+}
+
+impl Shadow {
+    pub fn clear(&mut self) {
+        for cell in self.blocks.iter_mut().flatten().flatten() {
+            cell.records.clear();
+            cell.counted = [0; 2];
+        }
+    }
+
+    /// Notes an access, and lists in `found` those that it races with. `changes` says of each of its
+    /// bytes whether it gets a new value.
+    pub fn access(
+        &mut self,
+        range: Range<usize>,
+        mut access: Record,
+        changes: impl Fn(usize) -> bool,
+        ordering: &Ordering<'_>,
+        found: &mut Vec<Collision>,
+    ) {
+        for word in range.start / WORD..range.end.div_ceil(WORD) {
+            let bytes = range.start.max(word * WORD)..range.end.min((word + 1) * WORD);
+            access.mask = ((1 << bytes.len()) - 1) << (bytes.start % WORD);
+            let changed = bytes
+                .filter(|byte| changes(byte - range.start))
+                .map(|byte| 1 << (byte % WORD))
+                .sum();
+            let cell = self.cell(word);
+            cell.collide(word, &access, changed, ordering, found);
+            cell.remember(access, changed, ordering);
+        }
+    }
+
+    fn cell(&mut self, word: usize) -> &mut Cell {
+        let block = word / WORDS_PER_BLOCK;
+        if block >= self.blocks.len() {
+            self.blocks.resize(block + 1, None);
+        }
+        let cells = self.blocks[block].get_or_insert_with(|| {
+            self.words += WORDS_PER_BLOCK;
+            (0..WORDS_PER_BLOCK).map(|_| Cell::default()).collect()
+        });
+        &mut cells[word % WORDS_PER_BLOCK]
+    }
+}
+
+impl Cell {
+    fn collide(
+        &mut self,
+        word: usize,
+        access: &Record,
+        changed: u8,
+        ordering: &Ordering<'_>,
+        found: &mut Vec<Collision>,
+    ) {
+        for earlier in self
+            .records
+            .iter()
+            .filter(|earlier| ordering.race(earlier, access))
+        {
+            let shared = earlier.mask & access.mask;
+            let both_write = (earlier.kind, access.kind) == (AccessKind::Write, AccessKind::Write);
+            let same_value = both_write && !earlier.stale && changed & shared == 0;
+            let counted = &mut self.counted[usize::from(same_value)];
+            // One access is one element, however many words it has.
+            let is_new = *counted & shared == 0
+                && !found
+                    .iter()
+                    .any(|other| other.is_new && other.same_value == same_value);
+            *counted |= shared;
+            if is_new
+                || !found.iter().any(|other| {
+                    other.earlier.site == earlier.site && other.same_value == same_value
+                })
+            {
+                let position = word * WORD + shared.trailing_zeros() as usize;
+                found.push(Collision {
+                    earlier: *earlier,
+                    position,
+                    same_value,
+                    is_new,
+                });
+            }
+        }
+    }
+
+    fn remember(&mut self, access: Record, changed: u8, ordering: &Ordering<'_>) {
+        if changed != 0 {
+            self.outdate(changed);
+        }
+        self.records
+            .retain(|earlier| !ordering.replaces(&access, earlier));
+        let is_peer = |other: &Record| other.is_like(&access) && access.mask & !other.mask == 0;
+        let peers = self.records.iter().filter(|other| is_peer(other));
+        if ordering.channels.is_none() {
+            if ordering.stand_for(peers, &access) {
+                return;
+            }
+        } else if peers.count() >= MOST_PEERS
+            && let Some(oldest) = self.records.iter().position(is_peer)
+        {
+            self.records.remove(oldest);
+        }
+        self.records.push(access);
+    }
+
+    /// Of the plain writes whose value is gone only the latest stays: the others are ordered before
+    /// it, or have been found to race.
+    fn outdate(&mut self, changed: u8) {
+        let mut covered = 0;
+        for index in (0..self.records.len()).rev() {
+            let record = &mut self.records[index];
+            if record.kind == AccessKind::Write && record.mask & changed != 0 {
+                record.stale = true;
+                let mask = record.mask;
+                if mask & !covered == 0 {
+                    self.records.remove(index);
+                }
+                covered |= mask;
+            }
+        }
+    }
+}
+
+impl Record {
+    fn is_like(&self, other: &Record) -> bool {
+        (self.kind, self.scope, self.stale) == (other.kind, other.scope, other.stale)
+            && (self.lane == COPIER) == (other.lane == COPIER)
+    }
+}
+
+impl Ordering<'_> {
+    pub fn sub_group(&self, record: &Record) -> usize {
+        usize::from(record.lane / self.sub_group_size)
+    }
+
+    /// The narrowest scope that holds both.
+    pub fn distance(&self, earlier: &Record, later: &Record) -> Scope {
+        match () {
+            _ if earlier.group != later.group => Scope::Device,
+            _ if self.sub_group(earlier) != self.sub_group(later) => Scope::WorkGroup,
+            _ => Scope::SubGroup,
+        }
+    }
+
+    #[inline(always)]
+    fn race(&self, earlier: &Record, later: &Record) -> bool {
+        let conflict =
+            earlier.mask & later.mask != 0 && (earlier.kind.writes() || later.kind.writes());
+        let both_atomic = earlier.kind.is_atomic() && later.kind.is_atomic();
+        conflict
+            && !(both_atomic && earlier.scope.min(later.scope) >= self.distance(earlier, later))
+            && !self.by_barriers(earlier, later)
+            && !self.by_atomics(earlier, later)
+    }
+
+    #[inline(always)]
+    fn by_barriers(&self, earlier: &Record, later: &Record) -> bool {
+        let by_sub_group = || {
+            self.distance(earlier, later) == Scope::SubGroup
+                && earlier.time
+                    < self
+                        .clocks
+                        .sub_group(self.sub_group(later))
+                        .fenced(self.space)
+        };
+        // Touching the bytes of a copy that is still in flight is a fault of its own.
+        earlier.group == later.group
+            && (earlier.lane == later.lane
+                || earlier.lane == COPIER
+                || earlier.time < self.clocks.group.fenced(self.space)
+                || by_sub_group())
+    }
+
+    fn by_atomics(&self, earlier: &Record, later: &Record) -> bool {
+        let lane = if later.lane == COPIER {
+            0
+        } else {
+            later.lane.into()
+        };
+        self.channels.is_some_and(|channels| {
+            channels.orders(earlier.group, earlier.lane, earlier.time, self.space, lane)
+        })
+    }
+
+    /// Whatever would race with `earlier` from now on races with `later` too.
+    #[inline(always)]
+    fn replaces(&self, later: &Record, earlier: &Record) -> bool {
+        let overwrites = later.kind == AccessKind::Write && !earlier.stale;
+        earlier.mask & !later.mask == 0
+            && (overwrites || earlier.is_like(later))
+            && (self.by_barriers(earlier, later) || overwrites && self.by_atomics(earlier, later))
+    }
+
+    /// Whatever would race with `access` races with one of its unordered `peers` too.
+    fn stand_for<'r>(&self, mut peers: impl Iterator<Item = &'r Record>, access: &Record) -> bool {
+        let Some(first) = peers.next() else {
+            return false;
+        };
+        first.group != access.group
+            || peers.any(|other| {
+                let apart = self.distance(first, other) != Scope::SubGroup;
+                apart || other.lane != first.lane && self.distance(first, access) == Scope::SubGroup
+            })
+    }
+}

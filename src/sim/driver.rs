@@ -1,0 +1,205 @@
+//! Runs a launch as fast as it can be trusted, and then replays it for whatever detail is wanted.
+//!
+//! A result is defined as the groups running in order under the exact race check. The first pass
+//! runs them in parallel under the race filter, and stands if it can show that this made no
+//! difference. Otherwise memory is rewound, and the next pass is more careful where it must be.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::check::causes::{self, Cause};
+use super::machine::Stop;
+use super::pages::{Pages, pieces};
+use super::pass::{Harvest, Pass, Reach};
+use super::plan::{Plan, Style};
+use super::probe::witness::{self, Element};
+use super::probe::{Replay, cost, duel, footprint, trace};
+use super::setup::{self, Home, Setup};
+use super::{Ending, Launch, Memory, Outcome, Schedule, Usage};
+use crate::finding::{Detail, Finding, Limit, Race};
+use crate::ir::Number;
+
+/// A launch of so many instructions is cheap to run again and again.
+const SMALL_LAUNCH: u64 = 200_000;
+const MAX_DUELS: usize = 4;
+
+/// Runs a launch whose range and arguments fit its kernel. `memories` are what its bindings index.
+///
+/// Work-groups run on the current rayon pool; the outcome is the same for any number of threads.
+pub fn run(launch: &Launch<'_>, memories: &mut [&mut Memory]) -> Outcome {
+    let control = &launch.options.control;
+    control.groups.store(launch.range.group_count(), Relaxed);
+    let mut outcome = run_within_limits(launch, memories).unwrap_or_else(|limit| {
+        let location = launch.program.sources.excerpt(launch.kernel.span);
+        Outcome {
+            ending: Ending::Stopped,
+            findings: vec![Finding::new(Detail::LimitExceeded(limit), Some(location))],
+            usage: vec![Usage::default(); launch.arguments.len()],
+            ..Outcome::default()
+        }
+    });
+    outcome
+        .findings
+        .iter_mut()
+        .for_each(|finding| finding.kernel = Some(launch.kernel.name.clone()));
+    control.groups.store(0, Relaxed);
+    outcome
+}
+
+fn plan(launch: &Launch<'_>, markers: bool) -> Result<Plan, Limit> {
+    let pauses = matches!(launch.options.schedule, Schedule::Random(_));
+    Plan::new(launch.program, launch.kernel, Style { pauses, markers })
+}
+
+fn run_within_limits(launch: &Launch<'_>, memories: &mut [&mut Memory]) -> Result<Outcome, Limit> {
+    if launch.range.global.contains(&0) {
+        return Ok(Outcome {
+            usage: vec![Usage::default(); launch.arguments.len()],
+            ..Outcome::default()
+        });
+    }
+    let plan = plan(launch, false)?;
+    setup::check_size(launch, &plan)?;
+    let setup = Setup::new(launch, &plan, memories);
+    let Harvest {
+        faults,
+        printed,
+        reach,
+        work,
+        stop,
+    } = run_passes(&setup, &plan);
+    let ending = match stop {
+        None => Ending::Finished,
+        Some(Stop::Interrupted) => Ending::Interrupted,
+        Some(_) => Ending::Stopped,
+    };
+    if ending == Ending::Stopped {
+        setup.rewind();
+    }
+    let tried = |reach: Reach| (reach.low < reach.high).then_some(reach.low..reach.high);
+    let usage = reach[setup.numbering.first_parameter..].iter();
+    let usage = usage.map(|&[read, written]| Usage {
+        read: tried(read),
+        written: tried(written),
+        footprint: None,
+    });
+    let mut outcome = Outcome {
+        ending,
+        printed,
+        usage: usage.collect(),
+        work,
+        ..Outcome::default()
+    };
+    add_detail(&setup, &plan, causes::find(faults, &plan), &mut outcome);
+    Ok(outcome)
+}
+
+fn run_passes(setup: &Setup<'_>, plan: &Plan) -> Harvest {
+    let groups = setup.launch.range.group_count();
+    let mut workers = if groups == 1 {
+        1
+    } else {
+        groups.min(rayon::current_num_threads() as u64) as usize
+    };
+    let mut suspects = Vec::new();
+    loop {
+        let mut pass = Pass::new(setup, setup.launch.options.schedule);
+        pass.suspects.clone_from(&suspects);
+        pass.workers = if pass.suspects_global() { 1 } else { workers };
+        let harvest = pass.run(setup, plan);
+        match harvest.stop {
+            Some(Stop::Suspect(home)) => suspects.push(home),
+            Some(Stop::OrderMatters) => workers = 1,
+            _ => return harvest,
+        }
+        setup.rewind();
+    }
+}
+
+/// Fills in the findings, and all that takes a replay.
+fn add_detail(setup: &Setup<'_>, plan: &Plan, mut causes: Vec<Cause>, outcome: &mut Outcome) {
+    let (launch, options) = (setup.launch, &setup.launch.options);
+    let has_races = causes.iter().any(|cause| cause.pair.is_some());
+    let replays = has_races || options.cost || options.footprints || options.trace;
+    let changes = replays.then(|| setup.paged.iter().map(Pages::changes).collect::<Vec<_>>());
+    let (replay, finished) = (Replay::of(setup, plan), outcome.ending == Ending::Finished);
+    if has_races {
+        explain_races(
+            &replay,
+            &mut causes,
+            finished && outcome.work.total <= SMALL_LAUNCH,
+        );
+    }
+    outcome.findings = causes.into_iter().map(|cause| cause.finding).collect();
+    if options.cost && finished {
+        outcome.costs = cost::measure(&replay);
+        outcome.findings.extend(cost::notes(&outcome.costs));
+    }
+    if options.footprints && finished {
+        let footprints = outcome.usage.iter_mut().zip(footprint::measure(&replay));
+        footprints.for_each(|(usage, footprint)| usage.footprint = Some(footprint));
+    }
+    if options.trace
+        && let Ok(plan) = &self::plan(launch, true)
+    {
+        outcome.trace = Some(trace::record(&Replay { plan, ..replay }, &outcome.findings));
+    }
+    setup
+        .paged
+        .iter()
+        .zip(changes.into_iter().flatten())
+        .for_each(|(pages, changes)| pages.settle(changes));
+}
+
+fn explain_races(replay: &Replay<'_, '_>, causes: &mut [Cause], is_small: bool) {
+    let testimonies = witness::hear(replay, causes.iter().filter_map(|cause| cause.pair));
+    let races = causes
+        .iter_mut()
+        .filter_map(|cause| match &mut cause.finding.detail {
+            Detail::Race(race) => Some(&mut **race),
+            _ => None,
+        });
+    let mut races: Vec<(&mut Race, _)> = races.zip(&testimonies).collect();
+    for (index, (race, testimony)) in races.iter_mut().enumerate() {
+        if let Some(access) = &testimony.sides[0].access {
+            race.accesses[0] = crate::finding::Access {
+                kind: race.accesses[0].kind,
+                ..access.clone()
+            };
+        }
+        if index < MAX_DUELS {
+            race.duel = duel::play(replay, testimony, is_small);
+        }
+    }
+    races.retain(|(_, testimony)| is_small && matches!(testimony.element.home, Home::Paged(_)));
+    for schedule in [Schedule::Lockstep, Schedule::Reverse, Schedule::Serial] {
+        let max_steps = replay.max_steps.min(SMALL_LAUNCH * 10);
+        if !races.is_empty()
+            && (Replay {
+                schedule,
+                max_steps,
+                ..*replay
+            })
+            .run(None)
+            .is_ok()
+        {
+            for (race, testimony) in &mut races {
+                race.outcomes.extend(
+                    final_value(replay.setup, &testimony.element)
+                        .map(|value| (schedule.to_string(), value)),
+                );
+            }
+        }
+    }
+}
+
+fn final_value(setup: &Setup<'_>, element: &Element) -> Option<Number> {
+    let Home::Paged(paged) = element.home else {
+        return None;
+    };
+    let mut cursor = setup.paged[paged].cursor();
+    let mut bytes = Vec::new();
+    pieces(element.range.clone())
+        .for_each(|piece| bytes.extend(&cursor.page(piece.page).part().bytes()[piece.range]));
+    bytes.resize(8, 0);
+    Some(Number::read(element.ty, &bytes))
+}

@@ -1,0 +1,74 @@
+//! Names the part of an allocation that an access touches.
+
+use std::fmt::Write;
+
+use super::setup::Allocation;
+use crate::ir::{DataType, Scalar};
+
+impl Allocation<'_> {
+    /// The outermost part that is no larger than the access: `output[3]`, `bodies[1].mass`.
+    pub fn element_name(&self, offset: i64, bytes: u64) -> String {
+        let mut name = self.name.to_string();
+        self.descend(offset, bytes, &mut name);
+        name
+    }
+
+    /// The type of the scalar at an offset.
+    pub fn scalar_at(&self, offset: i64) -> Scalar {
+        match self.descend(offset, 0, &mut String::new()) {
+            DataType::Numeric { scalar, .. } => *scalar,
+            DataType::Pointer => Scalar::U64,
+            _ => Scalar::U8,
+        }
+    }
+
+    fn descend(&self, mut offset: i64, bytes: u64, name: &mut String) -> &DataType {
+        let mut ty = self.ty;
+        if self.parameter.is_some() {
+            index_into(ty, &mut offset, name);
+        }
+        loop {
+            match ty {
+                DataType::Array { element, .. } if ty.size() > bytes || element.size() == bytes => {
+                    index_into(element, &mut offset, name);
+                    ty = element;
+                }
+                DataType::Record(record) if record.size > bytes => {
+                    let holds = |start: u64, size: u64| {
+                        (start as i64..(start + size) as i64).contains(&offset)
+                    };
+                    let Some(field) = record
+                        .fields
+                        .iter()
+                        .find(|field| holds(field.offset, field.ty.size()))
+                    else {
+                        return ty;
+                    };
+                    if !field.name.is_empty() {
+                        let _ = write!(name, ".{}", field.name);
+                    }
+                    offset -= field.offset as i64;
+                    ty = &field.ty;
+                }
+                &DataType::Numeric { scalar, width } if width > 1 && bytes <= scalar.size() => {
+                    let component = offset.div_euclid(scalar.size() as i64);
+                    let _ = match component {
+                        0..4 if width <= 4 => {
+                            write!(name, ".{}", ["x", "y", "z", "w"][component as usize])
+                        }
+                        0..16 => write!(name, ".s{component:x}"),
+                        _ => Ok(()),
+                    };
+                    return ty;
+                }
+                _ => return ty,
+            }
+        }
+    }
+}
+
+fn index_into(element: &DataType, offset: &mut i64, name: &mut String) {
+    let size = element.size().clamp(1, i64::MAX as u64) as i64;
+    let _ = write!(name, "[{}]", offset.div_euclid(size));
+    *offset = offset.rem_euclid(size);
+}

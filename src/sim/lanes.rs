@@ -1,0 +1,160 @@
+//! Sets of the work-items of one group, by linear local ID.
+
+use std::ops::Range;
+
+use fixedbitset::FixedBitSet;
+use smallvec::{SmallVec, smallvec};
+
+use super::simd::WIDTH;
+use crate::ir::Reg;
+
+/// All the sets of a launch have the same capacity.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct LaneSet(SmallVec<[u64; 4]>);
+
+/// The derived form copies word by word.
+impl Clone for LaneSet {
+    #[inline(always)]
+    fn clone(&self) -> LaneSet {
+        LaneSet(SmallVec::from_slice(&self.0))
+    }
+}
+
+impl LaneSet {
+    pub fn none(capacity: usize) -> LaneSet {
+        LaneSet(smallvec![0; capacity.div_ceil(64)])
+    }
+
+    pub fn of_range(capacity: usize, lanes: Range<usize>) -> LaneSet {
+        let mut set = LaneSet::none(capacity);
+        set.insert_all(lanes);
+        set
+    }
+
+    pub fn insert_all(&mut self, lanes: Range<usize>) {
+        super::memory::mark(&mut self.0, lanes);
+    }
+
+    /// The members for which `keep` holds.
+    pub fn filter(&self, mut keep: impl FnMut(usize) -> bool) -> LaneSet {
+        let mut kept = LaneSet::none(self.0.len() * 64);
+        self.iter()
+            .filter(|&lane| keep(lane))
+            .for_each(|lane| kept.insert(lane));
+        kept
+    }
+
+    pub fn only(&self, lane: usize) -> LaneSet {
+        LaneSet::of_range(self.0.len() * 64, lane..lane + 1)
+    }
+
+    pub fn insert(&mut self, lane: usize) {
+        self.0[lane / 64] |= 1 << (lane % 64);
+    }
+
+    pub fn contains(&self, lane: usize) -> bool {
+        self.0
+            .get(lane / 64)
+            .is_some_and(|word| word >> (lane % 64) & 1 != 0)
+    }
+
+    pub fn contains_all(&self, lanes: Range<usize>) -> bool {
+        super::memory::all_marked(&self.0, lanes)
+    }
+
+    pub fn clear(&mut self) {
+        self.0.fill(0);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().all(|&word| word == 0)
+    }
+
+    #[inline(always)]
+    pub fn count(&self) -> usize {
+        self.0.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    #[inline(always)]
+    pub fn lowest(&self) -> Option<usize> {
+        let word = self.0.iter().position(|&word| word != 0)?;
+        Some(word * 64 + self.0[word].trailing_zeros() as usize)
+    }
+
+    #[inline(always)]
+    pub fn highest(&self) -> Option<usize> {
+        let word = self.0.iter().rposition(|&word| word != 0)?;
+        Some(word * 64 + self.0[word].ilog2() as usize)
+    }
+
+    pub fn add(&mut self, other: &LaneSet) {
+        self.0
+            .iter_mut()
+            .zip(&other.0)
+            .for_each(|(word, other)| *word |= other);
+    }
+
+    pub fn remove(&mut self, other: &LaneSet) {
+        self.0
+            .iter_mut()
+            .zip(&other.0)
+            .for_each(|(word, other)| *word &= !other);
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = usize> {
+        self.0.iter().enumerate().flat_map(|(index, &word)| {
+            let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
+            rests
+                .take_while(|&rest| rest != 0)
+                .map(move |rest| index * 64 + rest.trailing_zeros() as usize)
+        })
+    }
+
+    /// A byte for each chunk of lanes.
+    #[inline(always)]
+    pub fn masks(&self) -> &[u8] {
+        const { assert!(cfg!(target_endian = "little")) };
+        bytemuck::cast_slice(&self.0)
+    }
+
+    #[inline(always)]
+    pub fn masks_mut(&mut self) -> &mut [u8] {
+        bytemuck::cast_slice_mut(&mut self.0)
+    }
+}
+
+/// The work-items that run the current instruction.
+#[derive(Clone, Debug, Default)]
+pub struct Active {
+    pub lanes: LaneSet,
+    pub count: usize,
+    pub first: usize,
+    /// The chunks that hold them.
+    pub chunks: Range<usize>,
+    /// Every lane of those chunks is active.
+    pub dense: bool,
+    /// The registers that a waiting work-item still needs. Any other can be overwritten in all
+    /// lanes, and so can stay uniform although the group has diverged.
+    pub protected: FixedBitSet,
+}
+
+impl Active {
+    pub fn set(&mut self, lanes: LaneSet) {
+        self.count = lanes.count();
+        self.first = lanes.lowest().unwrap_or(0);
+        self.chunks = self.first / WIDTH..lanes.highest().unwrap_or(0) / WIDTH + 1;
+        self.dense = self.count == self.chunks.len() * WIDTH;
+        self.lanes = lanes;
+    }
+
+    #[inline(always)]
+    pub fn protects(&self, register: Reg) -> bool {
+        self.protected.contains(register.0 as usize)
+    }
+
+    /// The mask of each of [`Self::chunks`].
+    #[inline(always)]
+    pub fn masks(&self) -> &[u8] {
+        &self.lanes.masks()[self.chunks.clone()]
+    }
+}

@@ -1,0 +1,320 @@
+//! Works out where all active work-items point, when none of them strays.
+
+use super::Machine;
+use crate::ir::pointer;
+use crate::sim::Schedule;
+use crate::sim::check::race::Watch;
+use crate::sim::lanes::Active;
+use crate::sim::plan::{Place, Term, TermKind};
+use crate::sim::registers::{Row, Source, Word};
+use crate::sim::setup::Home;
+use crate::sim::simd::{Chunk, WIDTH, vectorised};
+
+/// An access that is allowed, aligned and in bounds for every active work-item.
+#[derive(Clone, Copy)]
+pub struct Target {
+    pub home: Home,
+    /// The bytes of the home within which it lies.
+    pub low: usize,
+    pub high: usize,
+    /// All touch the bytes at `low`. Otherwise each lane's position is in the scratch offsets, where
+    /// an inactive lane has that of the first active one.
+    pub uniform: bool,
+    /// The race filter must see it.
+    pub filtered: bool,
+}
+
+/// What the offsets of the active lanes come to.
+#[derive(Clone, Copy)]
+struct Extent {
+    low: i64,
+    high: i64,
+    /// All of them, or-ed together.
+    bits: u32,
+}
+
+impl Machine<'_, '_> {
+    /// `None` sends the instruction down the path that takes one work-item at a time.
+    #[inline(always)]
+    pub(super) fn resolve(&mut self, place: &Place, reads: bool, writes: bool) -> Option<Target> {
+        let (registers, active) = (&self.registers, &self.active);
+        let common = |register| match registers.uniform(register) {
+            None if active.count == 1 => Some(registers.get(register, active.first)),
+            value => value,
+        };
+        let (base, mut varies) = match common(place.base) {
+            Some(base) => (base, false),
+            None => (
+                pointer::new(
+                    pointer::allocation(registers.get(place.base, active.first)),
+                    0,
+                ),
+                true,
+            ),
+        };
+        let mut offset = place.offset + pointer::offset(base);
+        for term in &place.terms {
+            match common(term.register) {
+                Some(bits) => {
+                    offset += Some(term.value(bits)).filter(|&value| term.admits(value, value))?
+                        * term.stride
+                }
+                None => varies = true,
+            }
+        }
+        let index = pointer::allocation(base);
+        let allocation = self.setup.allocations.get(index)?;
+        let filtered = match self.races.watch[index] {
+            Watch::Off => false,
+            _ if place.quiet => false,
+            Watch::Filter => true,
+            Watch::Exact(_) => return None,
+        };
+        if reads && !allocation.readable
+            || writes && !allocation.writable
+            || self.is_watched_closely(place)
+        {
+            return None;
+        }
+        let start = allocation.start as i64;
+        let mut extent = Extent {
+            low: offset + start,
+            high: offset + start,
+            bits: (offset + start) as u32,
+        };
+        if varies {
+            extent = self.spread(place, base, extent.low)?;
+        }
+        let (low, high) = (extent.low - start, extent.high - start + place.bytes as i64);
+        if low < 0
+            || high > allocation.len as i64
+            || (i64::from(extent.bits) | start) & (place.align - 1) != 0
+        {
+            return None;
+        }
+        self.harvest.reach[index][usize::from(writes)].extend(low, high);
+        let mut target = Target {
+            home: allocation.home,
+            low: extent.low as usize,
+            high: extent.high as usize + place.bytes,
+            uniform: extent.low == extent.high,
+            filtered,
+        };
+        if matches!(target.home, Home::Private(_)) {
+            self.separate_copies(&mut target, allocation.len);
+        } else if reads && writes {
+            self.harvest.reach[index][0].extend(low, high);
+        }
+        Some(target)
+    }
+
+    #[inline(always)]
+    fn is_watched_closely(&self, place: &Place) -> bool {
+        !self.in_flight.is_empty()
+            || self
+                .probe
+                .as_ref()
+                .is_some_and(|probe| probe.follows(self.group.linear, place.site))
+    }
+
+    /// Fills the scratch offsets with `start` plus the parts of the address that vary.
+    #[inline(never)]
+    fn spread(&mut self, place: &Place, base: u64, start: i64) -> Option<Extent> {
+        let (registers, active) = (&self.registers, &self.active);
+        let offsets = &mut self.scratch.offsets[..active.chunks.len()];
+        vectorised(
+            #[inline(always)]
+            || {
+                let mut sum = Sum {
+                    extent: Extent {
+                        low: start,
+                        high: start,
+                        bits: 0,
+                    },
+                    terms: 0,
+                    offsets,
+                    active,
+                };
+                if let Source::Varying(row) = registers.source::<u64>(place.base, active) {
+                    let term = Term {
+                        register: place.base,
+                        kind: TermKind::Wide,
+                        stride: 1,
+                        least: i64::MIN,
+                        most: i64::MAX,
+                    };
+                    sum.add(&term, row, base)?;
+                }
+                for term in &place.terms {
+                    match term.kind {
+                        TermKind::Narrow => sum
+                            .add_if_varying(term, registers.source::<u32>(term.register, active))?,
+                        TermKind::Wide => sum
+                            .add_if_varying(term, registers.source::<u64>(term.register, active))?,
+                    }
+                }
+                sum.finish()
+            },
+        )
+    }
+
+    /// Turns offsets within a private object into positions among all work-items' copies of it.
+    #[inline(always)]
+    fn separate_copies(&mut self, target: &mut Target, len: usize) {
+        let active = &self.active;
+        if active.count == 1 {
+            target.low += active.first * len;
+            target.high += active.first * len;
+            return;
+        }
+        let offsets = &mut self.scratch.offsets[..active.chunks.len()];
+        let (common, len) = (target.uniform.then_some(target.low as u32), len as u32);
+        vectorised(
+            #[inline(always)]
+            || {
+                for ((offsets, chunk), &mask) in offsets
+                    .iter_mut()
+                    .zip(active.chunks.clone())
+                    .zip(active.masks())
+                {
+                    let lanes = Chunk::from_fn(
+                        #[inline(always)]
+                        |lane| (chunk * WIDTH + lane) as u32,
+                    );
+                    let lanes = lanes.blend(mask, Chunk::splat(active.first as u32));
+                    let within = common.map_or(*offsets, Chunk::splat);
+                    *offsets = lanes.zip(
+                        within,
+                        #[inline(always)]
+                        |lane, within| lane * len + within,
+                    );
+                }
+            },
+        );
+        target.low += active.first * len as usize;
+        target.high += active.lanes.highest().unwrap_or(0) * len as usize;
+        target.uniform = false;
+    }
+
+    /// Of colliding stores, the lowest work-item's stays.
+    #[inline(always)]
+    pub(super) fn runs_backwards(&self) -> bool {
+        self.pass.schedule == Schedule::Reverse
+    }
+}
+
+impl Term {
+    #[inline(always)]
+    fn value(&self, bits: u64) -> i64 {
+        match self.kind {
+            TermKind::Narrow => i64::from(bits as i32),
+            TermKind::Wide => bits as i64,
+        }
+    }
+
+    #[inline(always)]
+    fn admits(&self, low: i64, high: i64) -> bool {
+        self.least <= low && high <= self.most
+    }
+}
+
+/// Adds up offsets in wrapping 32-bit lanes, and beside them the interval that shows they fit.
+struct Sum<'a> {
+    extent: Extent,
+    terms: usize,
+    offsets: &'a mut [Chunk<u32>],
+    active: &'a Active,
+}
+
+impl Sum<'_> {
+    #[inline(always)]
+    fn add_if_varying<T: Word>(&mut self, term: &Term, source: Source<'_, T>) -> Option<()> {
+        match source {
+            Source::Varying(row) => self.add(term, row, 0),
+            Source::Uniform(_) => Some(()),
+        }
+    }
+
+    /// Adds `(value - origin) * stride` to each lane.
+    #[inline(always)]
+    fn add<T: Word>(&mut self, term: &Term, row: Row<'_, T>, origin: u64) -> Option<()> {
+        let first = Chunk::splat(row[0].get().0[self.active.first % WIDTH]);
+        let (mut least, mut most) = (Chunk::splat(i32::MAX), Chunk::splat(i32::MIN));
+        let (mut bits, mut excess) = (Chunk::splat(0u32), Chunk::splat(0u64));
+        let (stride, start) = (term.stride as u32, Chunk::splat(self.extent.low as u32));
+        let (dense, is_first) = (self.active.dense, self.terms == 0);
+        for ((offsets, values), &mask) in self.offsets.iter_mut().zip(row).zip(self.active.masks())
+        {
+            let values = if dense {
+                values.get()
+            } else {
+                values.get().blend(mask, first)
+            };
+            let values = values.map(
+                #[inline(always)]
+                |value| value.bits().wrapping_sub(origin),
+            );
+            if T::WIDE {
+                excess = excess.zip(
+                    values,
+                    #[inline(always)]
+                    |excess, value| excess | value.wrapping_add(1 << 31),
+                );
+            }
+            let values = values.map(
+                #[inline(always)]
+                |value| value as i32,
+            );
+            least = least.zip(values, i32::min);
+            most = most.zip(values, i32::max);
+            let so_far = if is_first { start } else { *offsets };
+            *offsets = so_far.zip(
+                values,
+                #[inline(always)]
+                |sum, value| sum.wrapping_add((value as u32).wrapping_mul(stride)),
+            );
+            bits = bits.zip(
+                *offsets,
+                #[inline(always)]
+                |bits, offset| bits | offset,
+            );
+        }
+        let (least, most) = (
+            i64::from(least.reduce(i32::min)),
+            i64::from(most.reduce(i32::max)),
+        );
+        if excess.reduce(|a, b| a | b) >> 32 != 0 || !term.admits(least, most) {
+            return None;
+        }
+        let (a, b) = (least * term.stride, most * term.stride);
+        let Extent { low, high, .. } = self.extent;
+        self.extent = Extent {
+            low: low + a.min(b),
+            high: high + a.max(b),
+            bits: bits.reduce(|a, b| a | b),
+        };
+        self.terms += 1;
+        Some(())
+    }
+
+    /// With several terms the interval is too wide, so the sums are looked at again.
+    #[inline(always)]
+    fn finish(self) -> Option<Extent> {
+        if self.terms == 1 {
+            return Some(self.extent);
+        }
+        i32::try_from(self.extent.low)
+            .and(i32::try_from(self.extent.high))
+            .ok()?;
+        let (mut low, mut high) = (Chunk::splat(i32::MAX), Chunk::splat(i32::MIN));
+        for offsets in &*self.offsets {
+            let offsets = offsets.map(u32::cast_signed);
+            (low, high) = (low.zip(offsets, i32::min), high.zip(offsets, i32::max));
+        }
+        Some(Extent {
+            low: low.reduce(i32::min).into(),
+            high: high.reduce(i32::max).into(),
+            ..self.extent
+        })
+    }
+}

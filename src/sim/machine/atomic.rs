@@ -1,0 +1,299 @@
+//! Atomic instructions.
+
+use super::address::Target;
+use super::bulk::{all_written, read, write};
+use super::{Machine, Parcel, Stop};
+use crate::finding::AccessKind;
+use crate::ir::{Atomic, AtomicOp, BinaryOp, Comparison, Number, Scalar, Scope, eval};
+use crate::sim::check::race::{Claim, Exchange, History, Mode};
+use crate::sim::pages::{PAGE_BYTES, pieces};
+use crate::sim::plan::{Place, SiteId};
+use crate::sim::probe::Event;
+use crate::sim::registers::{Registers, Word};
+use crate::sim::setup::Home;
+use crate::sim::simd::WIDTH;
+
+/// What an atomic leaves in place of `old`, if it writes.
+#[inline(always)]
+fn replacement(atomic: &Atomic, registers: &Registers, lane: usize, old: u64) -> Option<u64> {
+    let (ty, value) = (atomic.ty, registers.get(atomic.value, lane));
+    let pick = |op| {
+        if eval::compare(op, ty, value, old) {
+            value
+        } else {
+            old
+        }
+    };
+    Some(match atomic.op {
+        AtomicOp::Load => return None,
+        AtomicOp::Store | AtomicOp::Exchange => value,
+        AtomicOp::CompareExchange { expected, .. } => {
+            return (old == registers.get(expected, lane)).then_some(value);
+        }
+        AtomicOp::Add if ty.is_float() => eval::binary(BinaryOp::Add, ty, old, value),
+        AtomicOp::Sub if ty.is_float() => eval::binary(BinaryOp::Sub, ty, old, value),
+        AtomicOp::Add => ty.truncate(old.wrapping_add(value)),
+        AtomicOp::Sub => ty.truncate(old.wrapping_sub(value)),
+        AtomicOp::And => old & value,
+        AtomicOp::Or => old | value,
+        AtomicOp::Xor => old ^ value,
+        AtomicOp::Min => pick(Comparison::Lt),
+        AtomicOp::Max => pick(Comparison::Gt),
+    })
+}
+
+/// A number below 16 that is equal for atomics whose order leaves the same value.
+fn commuting_kind(op: AtomicOp, ty: Scalar) -> Option<u8> {
+    let kind = match op {
+        _ if ty.is_float() => return None,
+        AtomicOp::Add | AtomicOp::Sub => 0,
+        AtomicOp::And => 1,
+        AtomicOp::Or => 2,
+        AtomicOp::Xor => 3,
+        AtomicOp::Min => 4 + u8::from(ty.is_signed()),
+        AtomicOp::Max => 6 + u8::from(ty.is_signed()),
+        _ => return None,
+    };
+    Some(kind * 2 + u8::from(ty.size() == 8))
+}
+
+/// One instruction on its way through the work-items.
+struct Sweep<'a> {
+    atomic: &'a Atomic,
+    registers: &'a Registers,
+    /// The old value for each linear local ID.
+    results: &'a mut [u64],
+    changed: bool,
+}
+
+impl Sweep<'_> {
+    #[inline(always)]
+    fn apply<T: Word, const N: usize>(&mut self, bytes: &mut [u8], at: usize, lane: usize) {
+        let old = read::<T, N>(bytes, at).bits();
+        self.results[lane] = old;
+        if let Some(new) = replacement(self.atomic, self.registers, lane, old) {
+            self.changed |= new != old;
+            write::<T, N>(bytes, at, T::from_bits(new));
+        }
+    }
+}
+
+impl Machine<'_, '_> {
+    pub(super) fn atomic(&mut self, place: &Place) -> Result<(), Stop> {
+        let atomic = self
+            .plan
+            .site(place.site)
+            .atomic()
+            .expect("the code was made from this site");
+        let (reads, writes) = (atomic.op != AtomicOp::Store, atomic.op != AtomicOp::Load);
+        let is_plain = !self.races.follows_atomics() && place.align >= place.bytes as i64;
+        let done = match if is_plain {
+            self.resolve(place, reads, writes)
+        } else {
+            None
+        } {
+            Some(target) if place.bytes == 4 => {
+                self.atomic_in_bulk::<u32, 4>(place, atomic, &target)?
+            }
+            Some(target) if place.bytes == 8 => {
+                self.atomic_in_bulk::<u64, 8>(place, atomic, &target)?
+            }
+            _ => false,
+        };
+        if !done {
+            return self.execute(place.site);
+        }
+        self.races.clocks.tick();
+        Ok(())
+    }
+
+    pub fn atomic_claim(&self, site: SiteId, home: Home) -> Claim {
+        let site = self.plan.site(site);
+        let atomic = site.atomic().expect("the site is an atomic");
+        let commuting = commuting_kind(atomic.op, atomic.ty).filter(|_| !site.result_used);
+        let (mode, history, shareable) = match (atomic.scope, commuting) {
+            (Scope::WorkItem | Scope::SubGroup, _) => (Mode::Exclusive, History::EXCLUSIVE, false),
+            (Scope::WorkGroup, _) => (Mode::Atomic, History::EXCLUSIVE, false),
+            (Scope::Device, _) if self.pass.workers == 1 => (Mode::Atomic, History::ATOMIC, true),
+            (Scope::Device, Some(kind)) => (Mode::Atomic, History::commuting(kind), true),
+            (Scope::Device, None) => (Mode::Atomic, History::ATOMIC, false),
+        };
+        self.races.claim(home, mode, history, shareable)
+    }
+
+    /// False, with nothing changed, if it meets an unwritten byte.
+    fn atomic_in_bulk<T: Word, const N: usize>(
+        &mut self,
+        place: &Place,
+        atomic: &Atomic,
+        target: &Target,
+    ) -> Result<bool, Stop> {
+        let (claim, backwards) = (
+            self.atomic_claim(place.site, target.home),
+            self.runs_backwards(),
+        );
+        if target.uniform || target.filtered || matches!(target.home, Home::Paged(_)) {
+            self.find_runs(target, N);
+        }
+        if let (Home::Local(own), true) = (target.home, target.filtered) {
+            self.claim_local_runs(own, N, &claim)?;
+        }
+        let scratch = &mut self.scratch;
+        let mut sweep = Sweep {
+            atomic,
+            registers: &self.registers,
+            results: &mut scratch.results,
+            changed: false,
+        };
+        match target.home {
+            Home::Local(own) if !backwards => {
+                let (memory, offsets) = (
+                    &mut self.own[own],
+                    &scratch.offsets[..self.active.chunks.len()],
+                );
+                if memory.unwritten > 0 && !all_written(memory, target, offsets, N) {
+                    return Ok(false);
+                }
+                for ((offsets, chunk), mask) in offsets
+                    .iter()
+                    .zip(self.active.chunks.clone())
+                    .zip(self.active.masks())
+                {
+                    for lane in (0..WIDTH).filter(|lane| mask >> lane & 1 != 0) {
+                        sweep.apply::<T, N>(
+                            &mut memory.bytes,
+                            offsets.0[lane] as usize,
+                            chunk * WIDTH + lane,
+                        );
+                    }
+                }
+            }
+            Home::Paged(paged) => {
+                let mut cursor = self.setup.paged[paged].cursor();
+                let mut all = scratch.runs.iter().flat_map(|run| pieces(run.range(N)));
+                if !all.all(|piece| cursor.page(piece.page).part().is_written(piece.range)) {
+                    return Ok(false);
+                }
+                for run in &scratch.runs {
+                    for piece in pieces(run.range(N)) {
+                        let page = cursor.page(piece.page);
+                        if target.filtered {
+                            let who = run.claimants(N).after(piece.skipped);
+                            let claimed =
+                                page.filter
+                                    .claim(PAGE_BYTES, piece.range.clone(), who, &claim);
+                            claimed.map_err(|clash| clash.in_home(target.home))?;
+                        }
+                        let bytes = &mut *page.part_mut().bytes;
+                        for (at, lane) in piece
+                            .range
+                            .step_by(N)
+                            .zip(run.lane as usize + piece.skipped / N..)
+                        {
+                            sweep.apply::<T, N>(bytes, at, lane);
+                        }
+                    }
+                }
+            }
+            _ => return Ok(false),
+        }
+        let changed = sweep.changed;
+        self.finish_atomic(place.site, atomic, changed.then_some(target.home));
+        Ok(true)
+    }
+
+    /// Hands out the scratch results.
+    fn finish_atomic(&mut self, site: SiteId, atomic: &Atomic, changed: Option<Home>) {
+        let result_used = self.plan.site(site).result_used;
+        if result_used {
+            self.registers
+                .set_each(atomic.dst, &self.active, |lane| self.scratch.results[lane]);
+        }
+        match changed {
+            Some(home) => self.note_write(home),
+            // Whether a minimum changes anything depends on other groups, which must not show.
+            None if !result_used
+                && matches!(
+                    atomic.op,
+                    AtomicOp::Min | AtomicOp::Max | AtomicOp::And | AtomicOp::Or
+                ) =>
+            {
+                self.versions.shared += 1;
+            }
+            None => {}
+        }
+    }
+
+    pub(super) fn atomic_one_by_one(&mut self, site: SiteId, atomic: &Atomic) -> Result<(), Stop> {
+        let (size, mut parcel, mut changed) = (atomic.ty.size() as usize, Parcel::default(), None);
+        let (reads, writes) = (atomic.op != AtomicOp::Store, atomic.op != AtomicOp::Load);
+        for lane in self.lanes_in_order() {
+            let kind = if writes {
+                AccessKind::AtomicWrite
+            } else {
+                AccessKind::AtomicRead
+            };
+            let mut touch = self.locate(site, &atomic.address, lane, kind, size)?;
+            let Some(allocation) = self
+                .setup
+                .allocation(touch.allocation)
+                .filter(|_| touch.lands)
+            else {
+                self.scratch.results[lane] = 0;
+                self.announce(Event::Accessed(&touch, &[]))?;
+                continue;
+            };
+            // The read and the write below are two steps.
+            if self.pass.workers > 1 && matches!(allocation.home, Home::Paged(_)) {
+                return Err(Stop::OrderMatters);
+            }
+            self.fetch(&touch, &mut parcel);
+            let old = Number::read(atomic.ty, &parcel.bytes).bits;
+            let new = replacement(atomic, &self.registers, lane, old);
+            // An exchange whose result nobody takes is a store.
+            let uses_old =
+                reads && (atomic.op != AtomicOp::Exchange || self.plan.site(site).result_used);
+            if uses_old && !parcel.unwritten.is_empty() {
+                self.report_unwritten(&touch);
+            }
+            let mut order = atomic.order;
+            match (new, atomic.op) {
+                (Some(new), _) => {
+                    parcel.fill(&new.to_le_bytes()[..size]);
+                    self.put(&touch, &parcel);
+                    changed = changed.or((new != old).then_some(allocation.home));
+                }
+                (None, AtomicOp::CompareExchange { failure, .. }) => {
+                    (touch.kind, order) = (AccessKind::AtomicRead, failure)
+                }
+                (None, _) => {}
+            }
+            if reads && writes {
+                self.harvest.reach[touch.allocation][0]
+                    .extend(touch.offset, touch.offset + size as i64);
+            }
+            self.scratch.results[lane] = old;
+            self.announce(Event::Accessed(&touch, &parcel.bytes))?;
+            let location = (
+                allocation.home,
+                allocation.position(lane, touch.offset as usize),
+            );
+            let reads = reads && self.plan.site(site).result_used;
+            let exchange = Exchange {
+                lane,
+                location,
+                order,
+                reads,
+                writes: new.is_some(),
+                overwrites: atomic.op == AtomicOp::Store,
+            };
+            // An acquire orders the atomic itself, and a release covers it.
+            self.races.acquire(&exchange);
+            self.check_race(&touch, |_| new.is_some_and(|new| new != old))?;
+            self.races.release(&exchange);
+        }
+        self.races.clocks.tick();
+        self.finish_atomic(site, atomic, changed);
+        Ok(())
+    }
+}

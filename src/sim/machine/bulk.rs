@@ -1,0 +1,441 @@
+//! Loads and stores for all active work-items at once. Anything unusual goes to [`super::single`].
+
+use super::address::Target;
+use super::runs::Run;
+use super::{Machine, Stop};
+use crate::sim::lanes::Active;
+use crate::sim::memory::{Memory, Storage};
+use crate::sim::pages::{PAGE_BYTES, pieces};
+use crate::sim::plan::Place;
+use crate::sim::registers::{Registers, Word};
+use crate::sim::setup::Home;
+use crate::sim::simd::{Chunk, WIDTH, vectorised};
+
+/// The widest access is a `double16`.
+const MAX_BYTES: usize = 128;
+
+pub struct Scratch {
+    /// One for each active chunk.
+    pub offsets: Vec<Chunk<u32>>,
+    pub runs: Vec<Run>,
+    /// One for each work-item.
+    pub results: Vec<u64>,
+    /// Each work-item's bytes, by linear local ID.
+    staged: Vec<u8>,
+}
+
+impl Scratch {
+    pub fn new(lanes: usize) -> Scratch {
+        let chunks = lanes.div_ceil(WIDTH);
+        let staged = vec![0; chunks * WIDTH * MAX_BYTES];
+        Scratch {
+            offsets: vec![Chunk::default(); chunks],
+            runs: Vec::new(),
+            results: vec![0; lanes],
+            staged,
+        }
+    }
+}
+
+/// Calls a function that is generic over a lane's type and a component's size.
+macro_rules! by_size {
+    ($size:expr, $function:ident($($argument:expr),*)) => {
+        match $size {
+            4 => $function::<u32, 4>($($argument),*),
+            8 => $function::<u64, 8>($($argument),*),
+            2 => $function::<u32, 2>($($argument),*),
+            _ => $function::<u32, 1>($($argument),*),
+        }
+    };
+}
+
+impl Machine<'_, '_> {
+    #[inline(always)]
+    pub(super) fn load(&mut self, place: &Place) -> Result<(), Stop> {
+        let loaded = match self.resolve(place, true, false) {
+            Some(target) => self.load_from(place, &target)?,
+            None => false,
+        };
+        if !loaded {
+            return self.execute(place.site);
+        }
+        place
+            .flags
+            .iter()
+            .for_each(|&flag| self.registers.set(flag, &self.active, 0));
+        Ok(())
+    }
+
+    /// False if it meets an unwritten byte.
+    #[inline(always)]
+    fn load_from(&mut self, place: &Place, target: &Target) -> Result<bool, Stop> {
+        let memory = match target.home {
+            Home::Frozen(frozen) => &self.setup.frozen[frozen],
+            Home::Private(own) => &self.own[own],
+            Home::Local(own) => {
+                if target.filtered {
+                    self.claim_local_reads(own, place, target)?;
+                }
+                &self.own[own]
+            }
+            Home::Paged(paged) => return self.load_pages(paged, place, target),
+            Home::Nowhere => return Ok(false),
+        };
+        if target.uniform {
+            let written = memory.is_written(target.low..target.high);
+            if written {
+                broadcast(
+                    &self.registers,
+                    &self.active,
+                    place,
+                    &memory.bytes()[target.low..],
+                );
+            }
+            return Ok(written);
+        }
+        let offsets = &self.scratch.offsets[..self.active.chunks.len()];
+        let written = memory.unwritten == 0 || all_written(memory, target, offsets, place.bytes);
+        if written {
+            by_size!(
+                place.part,
+                gather(
+                    &self.registers,
+                    &self.active,
+                    place,
+                    memory.bytes(),
+                    offsets
+                )
+            );
+        }
+        Ok(written)
+    }
+
+    #[inline(never)]
+    fn claim_local_reads(
+        &mut self,
+        own: usize,
+        place: &Place,
+        target: &Target,
+    ) -> Result<(), Stop> {
+        let claim = self.races.plain_claim(target.home, false);
+        if !target.uniform {
+            self.find_runs(target, place.bytes);
+            return self.claim_local_runs(own, place.bytes, &claim);
+        }
+        let (len, who) = (self.setup.own_sizes[own], self.all_claimants(place.bytes));
+        let claimed = self.races.filters[own].claim(len, target.low..target.high, who, &claim);
+        claimed.map_err(|clash| clash.in_home(target.home))
+    }
+
+    #[inline(never)]
+    fn load_pages(&mut self, paged: usize, place: &Place, target: &Target) -> Result<bool, Stop> {
+        let (each, claim) = (place.bytes, self.races.plain_claim(target.home, false));
+        let everybody = target.uniform.then(|| self.all_claimants(each));
+        if target.uniform {
+            self.scratch.runs.clear();
+            self.scratch.runs.push(Run {
+                lane: 0,
+                count: 1,
+                position: target.low as u32,
+            });
+        } else {
+            self.find_runs(target, each);
+        }
+        let Scratch {
+            offsets,
+            runs,
+            staged,
+            ..
+        } = &mut self.scratch;
+        let mut cursor = self.setup.paged[paged].cursor();
+        for run in &*runs {
+            for piece in pieces(run.range(each)) {
+                let page = cursor.page(piece.page);
+                if target.filtered {
+                    let who = everybody
+                        .unwrap_or(run.claimants(each))
+                        .after(piece.skipped);
+                    let claimed = page
+                        .filter
+                        .claim(PAGE_BYTES, piece.range.clone(), who, &claim);
+                    claimed.map_err(|clash| clash.in_home(target.home))?;
+                }
+                if !page.part().is_written(piece.range.clone()) {
+                    return Ok(false);
+                }
+                let at = run.lane as usize * each + piece.skipped;
+                copy(
+                    &mut staged[at..at + piece.range.len()],
+                    &page.part().bytes()[piece.range],
+                );
+            }
+        }
+        drop(cursor);
+        if target.uniform {
+            broadcast(&self.registers, &self.active, place, staged);
+            return Ok(true);
+        }
+        let offsets = &mut offsets[..self.active.chunks.len()];
+        for (offsets, chunk) in offsets.iter_mut().zip(self.active.chunks.clone()) {
+            *offsets = Chunk::from_fn(|lane| ((chunk * WIDTH + lane) * each) as u32);
+        }
+        by_size!(
+            place.part,
+            gather(&self.registers, &self.active, place, staged, offsets)
+        );
+        Ok(true)
+    }
+
+    #[inline(always)]
+    pub(super) fn store(&mut self, place: &Place) -> Result<(), Stop> {
+        let defined = place.flags.iter().all(|&flag| self.where_set(flag).1 == 0);
+        let target = if defined {
+            self.resolve(place, false, true)
+        } else {
+            None
+        };
+        match target {
+            Some(Target {
+                home: Home::Private(own),
+                uniform: true,
+                low,
+                high,
+                ..
+            }) => {
+                self.versions.private += 1;
+                let bytes = self.own[own].write(low..high);
+                by_size!(
+                    place.part,
+                    put_one(&self.registers, self.active.first, place, bytes)
+                );
+                Ok(())
+            }
+            Some(target) => self.store_runs(place, &target),
+            None => self.execute(place.site),
+        }
+    }
+
+    #[inline(never)]
+    fn store_runs(&mut self, place: &Place, target: &Target) -> Result<(), Stop> {
+        let (each, claim) = (place.bytes, self.races.plain_claim(target.home, true));
+        self.find_runs(target, each);
+        by_size!(
+            place.part,
+            stage(
+                &self.registers,
+                &self.active,
+                place,
+                &mut self.scratch.staged
+            )
+        );
+        self.note_write(target.home);
+        let Scratch { runs, staged, .. } = &self.scratch;
+        match target.home {
+            Home::Local(own) | Home::Private(own) => {
+                let memory = &mut self.own[own];
+                for run in runs {
+                    let at = run.lane as usize * each;
+                    copy(
+                        memory.write(run.range(each)),
+                        &staged[at..at + run.count as usize * each],
+                    );
+                }
+                if target.filtered {
+                    self.claim_local_runs(own, each, &claim)
+                } else {
+                    Ok(())
+                }
+            }
+            Home::Paged(paged) => {
+                let mut cursor = self.setup.paged[paged].cursor();
+                for run in runs {
+                    for piece in pieces(run.range(each)) {
+                        let page = cursor.page(piece.page);
+                        if target.filtered {
+                            let who = run.claimants(each).after(piece.skipped);
+                            let claimed =
+                                page.filter
+                                    .claim(PAGE_BYTES, piece.range.clone(), who, &claim);
+                            claimed.map_err(|clash| clash.in_home(target.home))?;
+                        }
+                        let at = run.lane as usize * each + piece.skipped;
+                        copy(
+                            page.part_mut().write(piece.range.clone()),
+                            &staged[at..at + piece.range.len()],
+                        );
+                    }
+                }
+                Ok(())
+            }
+            Home::Frozen(_) | Home::Nowhere => self.execute(place.site),
+        }
+    }
+
+    /// The active work-items may have changed memory.
+    #[inline(always)]
+    pub(super) fn note_write(&mut self, home: Home) {
+        match home {
+            Home::Private(_) => self.versions.private += 1,
+            _ => self.versions.shared += 1,
+        }
+        if matches!(home, Home::Paged(_)) {
+            self.writers = self.writers.max(self.active.count);
+        }
+    }
+}
+
+/// A call to `memcpy` costs more than the commonest sizes do.
+#[inline(always)]
+fn copy(to: &mut [u8], from: &[u8]) {
+    match from.len() {
+        4 => to[..4].copy_from_slice(&from[..4]),
+        8 => to[..8].copy_from_slice(&from[..8]),
+        _ => to.copy_from_slice(from),
+    }
+}
+
+#[inline(always)]
+pub fn read<T: Word, const N: usize>(bytes: &[u8], at: usize) -> T {
+    let mut word = [0; 8];
+    word[..N].copy_from_slice(&bytes[at..at + N]);
+    T::from_bits(u64::from_le_bytes(word))
+}
+
+#[inline(always)]
+pub fn write<T: Word, const N: usize>(bytes: &mut [u8], at: usize, value: T) {
+    bytes[at..at + N].copy_from_slice(&value.bits().to_le_bytes()[..N]);
+}
+
+#[inline(never)]
+pub fn all_written<B: Storage<u8>, W: Storage<u64>>(
+    memory: &Memory<B, W>,
+    target: &Target,
+    offsets: &[Chunk<u32>],
+    each: usize,
+) -> bool {
+    let is_compact = target.high - target.low <= offsets.len() * WIDTH * 128;
+    let mut positions = offsets.iter().flat_map(|offsets| offsets.0);
+    is_compact && memory.is_written(target.low..target.high)
+        || positions.all(|at| memory.is_written(at as usize..at as usize + each))
+}
+
+#[inline(always)]
+fn broadcast(registers: &Registers, active: &Active, place: &Place, bytes: &[u8]) {
+    #[inline(always)]
+    fn each<T: Word, const N: usize>(
+        registers: &Registers,
+        active: &Active,
+        place: &Place,
+        bytes: &[u8],
+    ) {
+        for (part, &register) in place.values.iter().enumerate() {
+            registers.set(register, active, read::<T, N>(bytes, part * N).bits());
+        }
+    }
+    by_size!(place.part, each(registers, active, place, bytes));
+}
+
+#[inline(always)]
+fn put_one<T: Word, const N: usize>(
+    registers: &Registers,
+    lane: usize,
+    place: &Place,
+    bytes: &mut [u8],
+) {
+    for (part, &register) in place.values.iter().enumerate() {
+        write::<T, N>(bytes, part * N, T::from_bits(registers.get(register, lane)));
+    }
+}
+
+#[inline(never)]
+fn gather<T: Word, const N: usize>(
+    registers: &Registers,
+    active: &Active,
+    place: &Place,
+    bytes: &[u8],
+    offsets: &[Chunk<u32>],
+) {
+    vectorised(
+        #[inline(always)]
+        || {
+            for (part, &register) in place.values.iter().enumerate() {
+                let bytes = &bytes[part * N..];
+                registers.write::<T, ()>(
+                    register,
+                    active,
+                    #[inline(always)]
+                    |row| {
+                        for (out, offsets) in row.iter().zip(offsets) {
+                            out.set(gather_chunk::<T, N>(bytes, offsets));
+                        }
+                    },
+                );
+            }
+        },
+    );
+}
+
+#[inline(always)]
+fn gather_chunk<T: Word, const N: usize>(bytes: &[u8], offsets: &Chunk<u32>) -> Chunk<T> {
+    let first = offsets.0[0];
+    let distances = offsets.map(
+        #[inline(always)]
+        |offset| offset.wrapping_sub(first),
+    );
+    if !Chunk::from_fn(
+        #[inline(always)]
+        |lane| distances.0[lane] ^ (lane * N) as u32,
+    )
+    .any()
+    {
+        let bytes = &bytes[first as usize..first as usize + WIDTH * N];
+        Chunk::from_fn(
+            #[inline(always)]
+            |lane| read::<T, N>(bytes, lane * N),
+        )
+    } else if !distances.any() {
+        Chunk::splat(read::<T, N>(bytes, first as usize))
+    } else {
+        offsets.map(
+            #[inline(always)]
+            |offset| read::<T, N>(bytes, offset as usize),
+        )
+    }
+}
+
+/// Lays each active chunk's values out as they will stand in memory.
+#[inline(never)]
+fn stage<T: Word, const N: usize>(
+    registers: &Registers,
+    active: &Active,
+    place: &Place,
+    staged: &mut [u8],
+) {
+    let each = place.bytes;
+    let staged = &mut staged[active.chunks.start * WIDTH * each..active.chunks.end * WIDTH * each];
+    vectorised(
+        #[inline(always)]
+        || {
+            for (part, &register) in place.values.iter().enumerate() {
+                let source = registers.source::<T>(register, active);
+                if each == N {
+                    for (index, bytes) in staged.chunks_exact_mut(WIDTH * N).enumerate() {
+                        let values = source.chunk(index).0;
+                        (0..WIDTH).for_each(
+                            #[inline(always)]
+                            |lane| write::<T, N>(bytes, lane * N, values[lane]),
+                        );
+                    }
+                    continue;
+                }
+                for (index, bytes) in staged.chunks_exact_mut(WIDTH * each).enumerate() {
+                    let values = source.chunk(index).0;
+                    (0..WIDTH).for_each(
+                        #[inline(always)]
+                        |lane| write::<T, N>(bytes, lane * each + part * N, values[lane]),
+                    );
+                }
+            }
+        },
+    );
+}

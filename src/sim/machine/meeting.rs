@@ -1,0 +1,210 @@
+//! Barriers and collectives: when the work-items that wait at one may go on.
+
+use std::ops::Range;
+
+use super::{Machine, Party, State, Stop};
+use crate::ir::{Op, Operand, Scope};
+use crate::sim::lanes::LaneSet;
+use crate::sim::plan::{Block, Code, Site, SiteId};
+
+impl Site {
+    /// Who must meet here.
+    pub fn scope(&self) -> Scope {
+        match &self.op {
+            Op::Barrier { group, .. } => *group,
+            Op::Collective(call) => call.group,
+            _ => Scope::WorkGroup,
+        }
+    }
+
+    /// The function that is called, if work-items meet here.
+    pub fn function(&self) -> &str {
+        match &self.op {
+            Op::Barrier {
+                group: Scope::SubGroup,
+                ..
+            } => "sub_group_barrier",
+            Op::Collective(call) => &call.name,
+            Op::AsyncCopy(_) => "async_work_group_copy",
+            Op::WaitEvents { .. } => "wait_group_events",
+            _ => "barrier",
+        }
+    }
+}
+
+impl Block {
+    /// The site of a block that is a meeting.
+    pub fn meeting(&self) -> SiteId {
+        match self.code[..] {
+            [Code::Meet(site)] => site,
+            _ => unreachable!("work-items wait only at meetings"),
+        }
+    }
+}
+
+impl<'a> Machine<'a, '_> {
+    pub fn meeting_of(&self, party: &Party) -> &'a Site {
+        self.plan
+            .site(self.plan.blocks[party.block as usize].meeting())
+    }
+
+    fn waiting(&self) -> impl Iterator<Item = (usize, &Party)> {
+        self.scheduler
+            .parties
+            .iter()
+            .enumerate()
+            .filter(|(_, party)| party.state == State::Waiting)
+    }
+
+    /// The turn of each loop round a meeting that a work-item is on.
+    pub fn turns(&self, site: &Site, lane: usize) -> impl Iterator<Item = u64> {
+        site.turns
+            .iter()
+            .map(move |&turn| self.registers.get(turn, lane))
+    }
+
+    /// Lanes of a shuffle that are on different turns of a loop are absent for each other.
+    fn keeps_apart(&self, site: &Site, lanes: Range<usize>) -> bool {
+        site.is_shuffle()
+            && !site
+                .turns
+                .iter()
+                .all(|&turn| self.registers.is_uniform(turn.into()))
+            && lanes
+                .clone()
+                .any(|lane| self.turns(site, lane).ne(self.turns(site, lanes.start)))
+    }
+
+    pub(super) fn can_meet_at_once(&self, block: &Block) -> bool {
+        let site = self.plan.site(block.meeting());
+        self.active.count == self.group.lanes && !self.keeps_apart(site, 0..self.group.lanes)
+    }
+
+    /// Lets some waiting work-items meet and go on.
+    fn hold(&mut self, party: usize, lanes: Option<LaneSet>) -> Result<(), Stop> {
+        let block = self.activate(party, lanes);
+        self.run_block(&self.plan.blocks[block as usize])?;
+        self.park_active(block + 1, State::Ready);
+        Ok(())
+    }
+
+    pub(super) fn hold_complete_meeting(&mut self) -> Result<bool, Stop> {
+        let complete = self.waiting().find_map(|(index, party)| {
+            let site = self.meeting_of(party);
+            let mut teams = (self.teams(site.scope())).filter(|team| {
+                party.lanes.contains_all(team.clone()) && !self.keeps_apart(site, team.clone())
+            });
+            let mut lanes = LaneSet::of_range(self.setup.capacity, teams.next()?);
+            teams.for_each(|team| lanes.insert_all(team));
+            Some((index, lanes))
+        });
+        let Some((party, lanes)) = complete else {
+            return Ok(false);
+        };
+        self.hold(party, Some(lanes)).map(|()| true)
+    }
+
+    /// Nobody can move, so nobody else will come to the earliest shuffle.
+    pub(super) fn hold_partial_shuffle(&mut self) -> Result<bool, Stop> {
+        let shuffles = self
+            .waiting()
+            .filter(|(_, party)| self.meeting_of(party).is_shuffle());
+        let places = shuffles
+            .flat_map(|(index, party)| party.lanes.iter().map(move |lane| (index, party, lane)));
+        let earliest = places.min_by(|&(_, a, lane_a), &(_, b, lane_b)| {
+            let (site_a, site_b) = (self.meeting_of(a), self.meeting_of(b));
+            let common = site_a
+                .turns
+                .iter()
+                .zip(&site_b.turns)
+                .take_while(|(a, b)| a == b)
+                .count();
+            let turns = self
+                .turns(site_a, lane_a)
+                .take(common)
+                .cmp(self.turns(site_b, lane_b).take(common));
+            turns.then(a.block.cmp(&b.block))
+        });
+        let Some((index, party, first)) = earliest else {
+            return Ok(false);
+        };
+        let site = self.meeting_of(party);
+        let lanes = party
+            .lanes
+            .filter(|lane| self.turns(site, lane).eq(self.turns(site, first)));
+        self.hold(index, Some(lanes)).map(|()| true)
+    }
+
+    /// Everybody waits or has finished, and no meeting is complete. Reports that, and lets some go on.
+    pub(super) fn hold_divergent_meeting(&mut self) -> Result<(), Stop> {
+        let earliest = self
+            .waiting()
+            .min_by_key(|(_, party)| (self.meeting_of(party).scope(), party.block));
+        let Some((index, party)) = earliest else {
+            return Ok(());
+        };
+        let is_group_barrier = |site: &Site| {
+            matches!(
+                site.op,
+                Op::Barrier {
+                    group: Scope::WorkGroup,
+                    ..
+                }
+            )
+        };
+        let all_at_once = is_group_barrier(self.meeting_of(party));
+        self.report_absence(index);
+        self.hold(index, None)?;
+        // Hardware counts arrivals, at whichever barrier.
+        let at_barrier = |machine: &Self| {
+            machine
+                .waiting()
+                .find(|(_, party)| is_group_barrier(machine.meeting_of(party)))
+                .map(|(index, _)| index)
+        };
+        while let Some(index) = at_barrier(self).filter(|_| all_at_once) {
+            self.hold(index, None)?;
+        }
+        Ok(())
+    }
+
+    /// The active work-items meet. They are whole teams, unless that has been reported.
+    pub(super) fn meet(&mut self, id: SiteId) -> Result<(), Stop> {
+        let site = self.plan.site(id);
+        if !site.guards.is_empty() {
+            self.check_guards(id);
+        }
+        self.check_agreement(id);
+        match &site.op {
+            &Op::Barrier { group, flags } => self.pass_barrier(id, group, flags),
+            Op::Collective(call) => self.collective(id, call),
+            Op::AsyncCopy(copy) => return self.start_copy(id, copy),
+            Op::WaitEvents { count, events } => return self.wait_for_copies(id, *count, events),
+            _ => unreachable!("only these are meetings"),
+        }
+        Ok(())
+    }
+
+    fn pass_barrier(&mut self, site: SiteId, scope: Scope, flags: Operand) {
+        if scope != Scope::SubGroup {
+            let flags = self.registers.get(flags, self.active.first) as u32;
+            return self.races.pass_barrier(site, flags, self.group.lanes);
+        }
+        for (index, team) in self.teams(scope).enumerate() {
+            let first = self.present(team.clone()).next();
+            if let Some(lane) = first {
+                self.races.pass_sub_group_barrier(
+                    site,
+                    self.registers.get(flags, lane) as u32,
+                    index,
+                    team,
+                );
+            }
+        }
+    }
+
+    /// The active work-items among some.
+    pub fn present(&self, lanes: Range<usize>) -> impl Iterator<Item = usize> + Clone {
+        lanes.filter(|&lane| self.active.lanes.contains(lane))
+    }
+}

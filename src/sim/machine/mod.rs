@@ -1,0 +1,327 @@
+//! Runs one work-group at a time, each instruction across all the work-items that stand at it.
+
+mod address;
+mod async_copy;
+mod atomic;
+mod bulk;
+mod collective;
+mod group;
+mod meeting;
+mod print;
+mod runs;
+mod scalar;
+mod scheduler;
+mod single;
+mod touch;
+
+pub use async_copy::Transfer;
+pub use group::Group;
+pub use scheduler::{Party, State};
+pub use touch::{Parcel, Touch};
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::check::race::Races;
+use super::check::{Followers, progress::LoopWatch};
+use super::lanes::{Active, LaneSet};
+use super::pass::{Harvest, Pass};
+use super::plan::{Block, Code, Exit, Plan};
+use super::probe::{Event, Probe};
+use super::registers::Registers;
+use super::setup::{Home, Setup};
+use super::{Argument, Memory};
+use crate::ir::{Number, Passing, Reg, pointer};
+use scheduler::Scheduler;
+
+/// About a millisecond.
+const STEPS_BETWEEN_CHECKS: u64 = 1 << 19;
+
+/// Why a work-group does not run to its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// The memory may race, and needs the exact check.
+    Suspect(Home),
+    /// The groups must run in order.
+    OrderMatters,
+    /// By `no-progress` or `limit-exceeded`, which is among the faults.
+    Halted,
+    Interrupted,
+    /// Another group has stopped the pass, or a probe has seen enough.
+    Dropped,
+}
+
+/// Counts the writes that may have changed memory, so that a loop can be seen to wait in vain.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Versions {
+    pub shared: u64,
+    pub private: u64,
+}
+
+pub struct Machine<'a, 'm> {
+    pub setup: &'a Setup<'m>,
+    pub plan: &'a Plan,
+    pub pass: &'a Pass,
+    pub group: Group,
+    pub registers: Registers,
+    pub active: Active,
+    /// Local and private memory.
+    pub own: Vec<Memory>,
+    pub scheduler: Scheduler,
+    pub races: Races,
+    pub loops: LoopWatch,
+    pub followers: Followers,
+    pub versions: Versions,
+    /// The async copies that nobody has waited for yet, and how many events there have been.
+    pub in_flight: Vec<Transfer>,
+    pub events: u64,
+    pub steps: u64,
+    pub harvest: Harvest,
+    pub probe: Option<&'a mut dyn Probe>,
+    /// The registers that have a value when a group starts.
+    inputs: Vec<(Reg, u64)>,
+    next_check: u64,
+    /// The most work-items in one store to global memory.
+    writers: usize,
+    scratch: bulk::Scratch,
+}
+
+impl<'a, 'm> Machine<'a, 'm> {
+    pub fn new(
+        setup: &'a Setup<'m>,
+        plan: &'a Plan,
+        pass: &'a Pass,
+        worker: usize,
+    ) -> Machine<'a, 'm> {
+        Machine {
+            setup,
+            plan,
+            pass,
+            group: Group::default(),
+            registers: Registers::new(plan, setup.capacity),
+            active: Active::default(),
+            own: setup
+                .own_sizes
+                .iter()
+                .map(|&len| Memory::unwritten(len))
+                .collect(),
+            scheduler: Scheduler::default(),
+            races: Races::new(setup, plan, pass, worker),
+            loops: LoopWatch::new(plan),
+            followers: Followers::new(setup.capacity),
+            versions: Versions::default(),
+            in_flight: Vec::new(),
+            events: 0,
+            steps: 0,
+            harvest: Harvest::new(setup),
+            probe: None,
+            inputs: inputs(setup, plan),
+            next_check: 0,
+            writers: 0,
+            scratch: bulk::Scratch::new(setup.capacity),
+        }
+    }
+
+    /// Runs the group that has this place in the pass's order.
+    pub fn run_group(&mut self, place: u64) -> Result<(), Stop> {
+        self.start_group(place);
+        let result = self.check_in().and_then(|()| self.run_parties());
+        if result.is_ok() {
+            self.check_copies_were_waited_for();
+        }
+        self.harvest.work.writers += self.writers as u64;
+        self.followers.end_group(&mut self.harvest.faults);
+        result
+    }
+
+    fn start_group(&mut self, place: u64) {
+        self.group
+            .enter(self.setup, place, self.pass.group_at(place));
+        self.inputs
+            .iter()
+            .for_each(|&(register, bits)| self.registers.reset(register, bits));
+        self.own.iter_mut().for_each(Memory::erase_all);
+        self.copy_struct_arguments();
+        self.start_race_check();
+        self.loops.start_group();
+        self.in_flight.clear();
+        (self.events, self.steps, self.writers) = (0, 0, 0);
+        self.start_schedule(LaneSet::of_range(self.setup.capacity, 0..self.group.lanes));
+    }
+
+    fn copy_struct_arguments(&mut self) {
+        let launch = self.setup.launch;
+        for (parameter, argument) in launch.kernel.parameters.iter().zip(&launch.arguments) {
+            if let (Passing::Object(object), Argument::Value(bytes)) =
+                (&parameter.passing, argument)
+            {
+                let allocation =
+                    &self.setup.allocations[self.setup.numbering.first_object + object.0 as usize];
+                let Home::Private(own) = allocation.home else {
+                    continue;
+                };
+                let bytes = &bytes[..bytes.len().min(allocation.len)];
+                for start in (0..self.group.lanes).map(|lane| lane * allocation.len) {
+                    self.own[own]
+                        .write(start..start + bytes.len())
+                        .copy_from_slice(bytes);
+                }
+            }
+        }
+    }
+
+    fn run_parties(&mut self) -> Result<(), Stop> {
+        self.run_active(0)?;
+        while let Some(block) = self.pick()? {
+            self.run_active(block)?;
+            if self.steps >= self.next_check {
+                self.check_in()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Looks up from the work, to see whether it should go on.
+    #[cold]
+    fn check_in(&mut self) -> Result<(), Stop> {
+        self.next_check =
+            (self.steps + STEPS_BETWEEN_CHECKS).min(self.pass.max_steps.saturating_add(1));
+        if self.setup.launch.options.control.interrupt.load(Relaxed) {
+            return Err(Stop::Interrupted);
+        }
+        if self.pass.has_dropped(self.group.place) {
+            return Err(Stop::Dropped);
+        }
+        if self.races.is_running_out() {
+            return Err(self.exceed(
+                0,
+                "barriers and atomics in one work-group",
+                u64::from(u32::MAX / 2),
+            ));
+        }
+        self.check_step_limit()
+    }
+
+    /// Runs the active work-items from a block on, until others should move.
+    fn run_active(&mut self, mut at: u32) -> Result<(), Stop> {
+        let plan = self.plan;
+        loop {
+            let block = &plan.blocks[at as usize];
+            if block.exit == Exit::Meet {
+                self.announce(Event::Arrived(block.meeting()))?;
+                if !self.can_meet_at_once(block) {
+                    self.park_active(at, State::Waiting);
+                    return Ok(());
+                }
+            }
+            self.run_block(block)?;
+            let next = match block.exit {
+                Exit::Jump(target) => target,
+                Exit::Branch {
+                    condition,
+                    then,
+                    otherwise,
+                } => match self.registers.uniform(condition) {
+                    Some(0) => otherwise,
+                    Some(_) => then,
+                    None => self.branch(condition, then, otherwise),
+                },
+                Exit::Meet => at + 1,
+                Exit::Pause if self.scheduler.runs_on() => at + 1,
+                Exit::Pause => {
+                    self.park_active(at + 1, State::Ready);
+                    return Ok(());
+                }
+                Exit::Return => {
+                    self.finish_active(at);
+                    return self.announce(Event::Finished(block.span));
+                }
+            };
+            if next <= at {
+                if let Some(state) = self.take_turn(next)? {
+                    self.park_active(next, state);
+                    return Ok(());
+                }
+                if self.steps >= self.next_check {
+                    self.check_in()?;
+                }
+            }
+            if next >= self.scheduler.horizon {
+                self.park_active(next, State::Ready);
+                return Ok(());
+            }
+            at = next;
+        }
+    }
+
+    #[inline(always)]
+    fn run_block(&mut self, block: &Block) -> Result<(), Stop> {
+        let count = self.active.count as u64;
+        self.steps += block.length * (1 + count / 32) + block.heavy * (1 + count / 2);
+        self.harvest.work.total += block.length * count;
+        self.scheduler.path += block.length;
+        for code in &block.code {
+            match code {
+                Code::Alu(alu) => {
+                    if (alu.run)(&self.registers, &self.active, alu) {
+                        self.report_undefined_results(alu.site);
+                    }
+                }
+                Code::Load(place) => self.load(place)?,
+                Code::Store(place) => self.store(place)?,
+                Code::Atomic(place) => self.atomic(place)?,
+                Code::Guard(site) => self.check_guards(*site),
+                Code::Other(site) => self.execute(*site)?,
+                Code::Meet(site) => self.meet(*site)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Tells the probe, if there is one.
+    #[inline(always)]
+    pub fn announce(&mut self, event: Event<'_>) -> Result<(), Stop> {
+        let Some(probe) = self.probe.take() else {
+            return Ok(());
+        };
+        let result = probe.see(self, event);
+        self.probe = Some(probe);
+        result
+    }
+}
+
+/// Zero for each register that is read before it is written, and then the arguments.
+fn inputs(setup: &Setup<'_>, plan: &Plan) -> Vec<(Reg, u64)> {
+    let mut inputs: Vec<(Reg, u64)> = plan.blocks[0]
+        .live
+        .ones()
+        .map(|register| (Reg(register as u32), 0))
+        .collect();
+    let kernel = setup.launch.kernel;
+    let mut give =
+        |register: Reg, bits: u64| inputs.push((plan.renamed[register.0 as usize], bits));
+    for (index, (parameter, argument)) in kernel
+        .parameters
+        .iter()
+        .zip(&setup.launch.arguments)
+        .enumerate()
+    {
+        match (&parameter.passing, argument) {
+            (Passing::Pointer { register, .. }, Argument::Buffer(_) | Argument::Local(_)) => {
+                give(
+                    *register,
+                    pointer::new(setup.numbering.first_parameter + index, 0),
+                );
+            }
+            (Passing::Registers(registers), Argument::Value(bytes)) => {
+                let ty = kernel.registers[registers[0].0 as usize];
+                for (register, bytes) in
+                    registers.iter().zip(bytes.chunks_exact(ty.size() as usize))
+                {
+                    give(*register, Number::read(ty, bytes).bits);
+                }
+            }
+            _ => {}
+        }
+    }
+    inputs
+}

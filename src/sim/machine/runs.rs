@@ -1,0 +1,138 @@
+//! Describes an access by its runs of neighbouring work-items that touch neighbouring bytes.
+
+use std::ops::Range;
+
+use super::address::Target;
+use super::{Machine, Stop};
+use crate::sim::check::race::{Claim, Claimants};
+use crate::sim::setup::Home;
+use crate::sim::simd::{Chunk, WIDTH, vectorised};
+
+/// Consecutive work-items, each of which touches the bytes after those of the one before.
+#[derive(Clone, Copy)]
+pub struct Run {
+    pub lane: u32,
+    pub count: u32,
+    pub position: u32,
+}
+
+impl Run {
+    /// `each` is the size of one work-item's access.
+    #[inline(always)]
+    pub fn range(self, each: usize) -> Range<usize> {
+        self.position as usize..self.position as usize + self.count as usize * each
+    }
+
+    #[inline(always)]
+    pub fn claimants(self, each: usize) -> Claimants {
+        Claimants::Consecutive {
+            first: self.lane as usize,
+            each,
+            skipped: 0,
+        }
+    }
+}
+
+impl Machine<'_, '_> {
+    /// Fills the scratch runs, in the order in which they take effect.
+    #[inline(never)]
+    pub(super) fn find_runs(&mut self, target: &Target, each: usize) {
+        let (active, backwards) = (&self.active, self.runs_backwards());
+        let (runs, offsets) = (
+            &mut self.scratch.runs,
+            &mut self.scratch.offsets[..active.chunks.len()],
+        );
+        runs.clear();
+        if target.uniform {
+            offsets.fill(Chunk::splat(target.low as u32));
+        }
+        let each = each as u32;
+        vectorised(
+            #[inline(always)]
+            || {
+                let steps = Chunk::from_fn(
+                    #[inline(always)]
+                    |lane| lane as u32 * each,
+                );
+                let mut open = Run {
+                    lane: 0,
+                    count: 0,
+                    position: 0,
+                };
+                let mut add = |lane: usize, count: u32, position: u32| {
+                    if (open.lane + open.count, open.position + open.count * each)
+                        == (lane as u32, position)
+                    {
+                        open.count += count;
+                        return;
+                    }
+                    if open.count > 0 {
+                        runs.push(open);
+                    }
+                    open = Run {
+                        lane: lane as u32,
+                        count,
+                        position,
+                    };
+                };
+                for ((offsets, chunk), &mask) in offsets
+                    .iter()
+                    .zip(active.chunks.clone())
+                    .zip(active.masks())
+                {
+                    let first = offsets.0[0];
+                    if mask == u8::MAX
+                        && !offsets
+                            .zip(
+                                steps,
+                                #[inline(always)]
+                                |offset, step| offset ^ (first + step),
+                            )
+                            .any()
+                    {
+                        add(chunk * WIDTH, WIDTH as u32, first);
+                        continue;
+                    }
+                    let mut rest = mask;
+                    while rest != 0 {
+                        let lane = rest.trailing_zeros() as usize;
+                        add(chunk * WIDTH + lane, 1, offsets.0[lane]);
+                        rest &= rest - 1;
+                    }
+                }
+                runs.push(open);
+            },
+        );
+        if backwards {
+            runs.reverse();
+        }
+    }
+
+    /// Who makes a uniform access.
+    #[inline(always)]
+    pub(super) fn all_claimants(&self, each: usize) -> Claimants {
+        match self.active.count {
+            1 => Claimants::Consecutive {
+                first: self.active.first,
+                each,
+                skipped: 0,
+            },
+            _ => Claimants::Several,
+        }
+    }
+
+    /// Shows the scratch runs to the race filter of a local memory.
+    #[inline(never)]
+    pub(super) fn claim_local_runs(
+        &mut self,
+        own: usize,
+        each: usize,
+        claim: &Claim,
+    ) -> Result<(), Stop> {
+        let (filter, len) = (&mut self.races.filters[own], self.setup.own_sizes[own]);
+        let mut runs = self.scratch.runs.iter();
+        let claimed =
+            runs.try_for_each(|run| filter.claim(len, run.range(each), run.claimants(each), claim));
+        claimed.map_err(|clash| clash.in_home(Home::Local(own)))
+    }
+}

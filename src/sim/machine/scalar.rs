@@ -1,0 +1,174 @@
+//! Runs the instructions that have no decoded form, one work-item at a time.
+
+use super::{Machine, Stop};
+use crate::ir::{Address, FENCE_GLOBAL, FENCE_LOCAL, Op, Operand, Reg, Space, eval, pointer};
+use crate::sim::check::arithmetic::is_undefined;
+use crate::sim::plan::SiteId;
+use crate::sim::probe::Event;
+
+impl Machine<'_, '_> {
+    #[inline(never)]
+    pub(super) fn execute(&mut self, site: SiteId) -> Result<(), Stop> {
+        match &self.plan.site(site).op {
+            &Op::Unary { op, ty, dst, src } => {
+                self.compute(dst, [src], |[value]| eval::unary(op, ty, value))
+            }
+            &Op::Binary {
+                op,
+                ty,
+                dst,
+                left,
+                right,
+            } => {
+                let operands = |lane: usize| {
+                    (
+                        lane,
+                        [left, right].map(|operand| self.registers.get(operand, lane)),
+                    )
+                };
+                let undefined = self
+                    .active
+                    .lanes
+                    .iter()
+                    .map(operands)
+                    .filter(|&(_, values)| is_undefined(op, ty, values));
+                self.registers
+                    .undefined_results
+                    .borrow_mut()
+                    .extend(undefined);
+                self.compute(dst, [left, right], |[left, right]| {
+                    eval::binary(op, ty, left, right)
+                });
+                self.report_undefined_results(site);
+            }
+            &Op::Compare {
+                op,
+                ty,
+                dst,
+                left,
+                right,
+            } => {
+                self.compute(dst, [left, right], |[left, right]| {
+                    eval::compare(op, ty, left, right).into()
+                });
+            }
+            &Op::Convert {
+                from,
+                to,
+                rounding,
+                saturate,
+                dst,
+                src,
+            } => {
+                self.compute(dst, [src], |[value]| {
+                    eval::convert(from, to, rounding, saturate, value)
+                });
+            }
+            Op::Call {
+                function,
+                ty,
+                dst,
+                arguments,
+            } => {
+                let function = function
+                    .implementation(*ty)
+                    .expect("the front end calls only what exists");
+                let operands = std::array::from_fn(|at| {
+                    arguments.get(at).copied().unwrap_or(Operand::Const(0))
+                });
+                self.compute(*dst, operands, function);
+            }
+            &Op::Query {
+                query,
+                dst,
+                dimension,
+            } => self.query(query, dst, dimension),
+            Op::AddressOf { dst, address } => self.address_of(*dst, address),
+            &Op::SpaceOf { dst, pointer } => {
+                self.compute(dst, [pointer], |[pointer]| self.space_of(pointer).into())
+            }
+            Op::Load { ty, dst, address } => self.load_one_by_one(site, *ty, dst, address)?,
+            Op::Store {
+                ty,
+                values,
+                address,
+                ..
+            } => self.store_one_by_one(site, *ty, values, address)?,
+            Op::Copy { to, from, bytes } => self.copy(site, to, from, *bytes as usize)?,
+            Op::Atomic(atomic) => self.atomic_one_by_one(site, atomic)?,
+            &Op::Declare { object, zeroed } => self.declare(object, zeroed),
+            &Op::Fence {
+                flags,
+                order,
+                scope,
+            } => {
+                self.races.clocks.tick();
+                if self.races.follows_atomics() {
+                    for lane in self.active.lanes.iter() {
+                        self.races.pass_fence(
+                            lane,
+                            self.registers.get(flags, lane) as u32,
+                            order,
+                            scope,
+                        );
+                    }
+                }
+            }
+            Op::Print { format, arguments } => self.print(site, format, arguments)?,
+            Op::Statement | Op::Assigned { .. } => {}
+            Op::Move { .. } | Op::Unset { .. } | Op::Select { .. } => {
+                unreachable!("copies are always decoded")
+            }
+            Op::Barrier { .. } | Op::Collective(_) | Op::AsyncCopy(_) | Op::WaitEvents { .. } => {
+                unreachable!("meetings have blocks of their own")
+            }
+        }
+        self.announce(Event::Done(site))
+    }
+
+    #[inline(always)]
+    fn compute<const N: usize>(
+        &self,
+        dst: Reg,
+        operands: [Operand; N],
+        function: impl Fn([u64; N]) -> u64,
+    ) {
+        let registers = &self.registers;
+        let value =
+            |lane: usize| function(std::array::from_fn(|at| registers.get(operands[at], lane)));
+        if operands
+            .into_iter()
+            .all(|operand| registers.is_uniform(operand))
+        {
+            registers.set(dst, &self.active, value(0));
+        } else {
+            registers.set_each(dst, &self.active, value);
+        }
+    }
+
+    fn address_of(&self, dst: Reg, address: &Address) {
+        let (registers, base) = (&self.registers, self.setup.numbering.base(address));
+        if address
+            .indices
+            .iter()
+            .all(|index| registers.is_uniform(index.value))
+        {
+            let distance = self.distance(address, 0).0;
+            self.compute(dst, [base], |[base]| pointer::add(base, distance));
+        } else {
+            registers.set_each(dst, &self.active, |lane| self.evaluate(address, lane).0);
+        }
+    }
+
+    fn space_of(&self, pointer: u64) -> u32 {
+        match self
+            .setup
+            .allocation(pointer::allocation(pointer))
+            .map(|allocation| allocation.space)
+        {
+            Some(Space::Global) => FENCE_GLOBAL,
+            Some(Space::Local) => FENCE_LOCAL,
+            _ => 0,
+        }
+    }
+}

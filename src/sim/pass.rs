@@ -1,0 +1,225 @@
+//! One run through the work-groups of a launch, on one thread or on several.
+
+use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+
+use super::check::Faults;
+use super::machine::{Machine, Stop};
+use super::plan::Plan;
+use super::setup::{Home, Setup};
+use super::{Schedule, Work};
+
+/// Enough to even out the threads' loads, and few enough that a batch has pages to itself.
+const BATCHES_PER_WORKER: u64 = 32;
+
+pub struct Pass {
+    pub schedule: Schedule,
+    /// With one, the groups run in order.
+    pub workers: usize,
+    /// False for a replay, whose findings nobody reads.
+    pub checks: bool,
+    /// The memory that gets the exact race check.
+    pub suspects: Vec<Home>,
+    pub max_steps: u64,
+    /// Bytes that all workers have printed.
+    pub printed: AtomicUsize,
+    groups: u64,
+    /// The group in place `n` of the order is `n * stride + start`, modulo their number.
+    stride: u64,
+    start: u64,
+    abandoned: AtomicBool,
+    /// The place in the order of the first group that has halted the launch.
+    halted_at: AtomicU64,
+}
+
+/// From the lowest byte to one past the highest; empty while `low > high`.
+#[derive(Clone, Copy)]
+pub struct Reach {
+    pub low: i64,
+    pub high: i64,
+}
+
+impl Reach {
+    pub const NONE: Reach = Reach {
+        low: i64::MAX,
+        high: i64::MIN,
+    };
+
+    #[inline(always)]
+    pub fn extend(&mut self, low: i64, high: i64) {
+        (self.low, self.high) = (self.low.min(low), self.high.max(high));
+    }
+}
+
+/// What some consecutive groups leave behind, besides memory.
+pub struct Harvest {
+    pub faults: Faults,
+    pub printed: String,
+    /// For each allocation, of reads and of writes.
+    pub reach: Vec<[Reach; 2]>,
+    pub work: Work,
+    /// Why the last of them did not finish.
+    pub stop: Option<Stop>,
+}
+
+impl Harvest {
+    pub fn new(setup: &Setup<'_>) -> Harvest {
+        let reach = vec![[Reach::NONE; 2]; setup.allocations.len()];
+        Harvest {
+            faults: Faults::default(),
+            printed: String::new(),
+            reach,
+            work: Work::default(),
+            stop: None,
+        }
+    }
+
+    fn append(&mut self, later: Harvest) {
+        self.faults.append(later.faults);
+        self.printed.push_str(&later.printed);
+        for (reach, later) in self
+            .reach
+            .as_flattened_mut()
+            .iter_mut()
+            .zip(later.reach.as_flattened())
+        {
+            reach.extend(later.low, later.high);
+        }
+        self.work.total += later.work.total;
+        self.work.longest = self.work.longest.max(later.work.longest);
+        self.work.writers += later.work.writers;
+        self.stop = later.stop;
+    }
+}
+
+impl Pass {
+    /// A pass in order, with checks.
+    pub fn new(setup: &Setup<'_>, schedule: Schedule) -> Pass {
+        let groups = setup.launch.range.group_count();
+        let (stride, start) = match schedule {
+            Schedule::Lockstep | Schedule::Serial => (1, 0),
+            Schedule::Reverse => (groups - 1, groups - 1),
+            Schedule::Random(seed) => shuffle(groups, seed),
+        };
+        Pass {
+            schedule,
+            workers: 1,
+            checks: true,
+            suspects: Vec::new(),
+            max_steps: setup.launch.options.max_steps,
+            printed: AtomicUsize::new(0),
+            groups,
+            stride,
+            start,
+            abandoned: AtomicBool::new(false),
+            halted_at: AtomicU64::new(u64::MAX),
+        }
+    }
+
+    pub fn suspects_global(&self) -> bool {
+        self.suspects
+            .iter()
+            .any(|home| matches!(home, Home::Paged(_)))
+    }
+
+    /// The linear ID of the group that has a place in the order.
+    pub fn group_at(&self, place: u64) -> u64 {
+        (place * self.stride + self.start) % self.groups
+    }
+
+    /// Whether the group in this place can no longer matter.
+    pub fn has_dropped(&self, place: u64) -> bool {
+        self.abandoned.load(Relaxed) || place > self.halted_at.load(Relaxed)
+    }
+
+    /// Gives what running the groups in order would give, or a stop that asks for another pass.
+    pub fn run(&self, setup: &Setup<'_>, plan: &Plan) -> Harvest {
+        let control = &setup.launch.options.control;
+        control.groups_done.store(0, Relaxed);
+        let batch = self
+            .groups
+            .div_ceil(self.workers as u64 * BATCHES_PER_WORKER);
+        let next = AtomicU64::new(0);
+        let harvests = Mutex::new(Vec::new());
+        let work = |worker: usize| {
+            let mut machine = None;
+            let mut own = Vec::new();
+            loop {
+                let first = next.fetch_add(batch, Relaxed);
+                if first >= self.groups || self.has_dropped(first) {
+                    break;
+                }
+                let machine =
+                    machine.get_or_insert_with(|| Machine::new(setup, plan, self, worker));
+                let places = first..self.groups.min(first + batch);
+                let stop = places
+                    .clone()
+                    .try_for_each(|place| machine.run_group(place))
+                    .err();
+                control.groups_done.fetch_add(places.end - first, Relaxed);
+                match stop {
+                    Some(Stop::Halted) => _ = self.halted_at.fetch_min(first, Relaxed),
+                    Some(Stop::Dropped) | None => {}
+                    Some(_) => self.abandoned.store(true, Relaxed),
+                }
+                // In order, one harvest lasts the whole pass: a later group may change its findings.
+                if self.workers > 1 || stop.is_some() || places.end == self.groups {
+                    own.push((
+                        first,
+                        Harvest {
+                            stop,
+                            ..std::mem::replace(&mut machine.harvest, Harvest::new(setup))
+                        },
+                    ));
+                }
+            }
+            harvests
+                .lock()
+                .expect("no worker panics with the lock")
+                .append(&mut own);
+        };
+        if self.workers == 1 {
+            work(0);
+        } else {
+            rayon::in_place_scope(|scope| {
+                (1..self.workers).for_each(|worker| scope.spawn(move |_| work(worker)));
+                work(0);
+            });
+        }
+        gather(
+            setup,
+            harvests
+                .into_inner()
+                .expect("no worker panics with the lock"),
+        )
+    }
+}
+
+fn gather(setup: &Setup<'_>, mut harvests: Vec<(u64, Harvest)>) -> Harvest {
+    harvests.sort_by_key(|(first, _)| *first);
+    let mut stops = harvests.iter().filter_map(|(_, harvest)| harvest.stop);
+    let overriding = stops.find(|stop| !matches!(stop, Stop::Halted | Stop::Dropped));
+    let mut whole = Harvest::new(setup);
+    for (_, harvest) in harvests {
+        whole.append(harvest);
+        if whole.stop == Some(Stop::Halted) {
+            break;
+        }
+    }
+    whole.stop = overriding.or(whole.stop);
+    whole
+}
+
+/// A stride that visits each of so many groups once, and a start.
+fn shuffle(groups: u64, seed: u64) -> (u64, u64) {
+    fn common_divisor(a: u64, b: u64) -> u64 {
+        if b == 0 { a } else { common_divisor(b, a % b) }
+    }
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut strides = std::iter::repeat_with(|| random.u64(1..=groups));
+    let stride = strides
+        .find(|&stride| common_divisor(groups, stride) == 1)
+        .unwrap_or(1);
+    (stride, random.u64(..groups))
+}

@@ -1,0 +1,260 @@
+//! Decodes the hot instructions ahead of time. The machine reads the others from their sites.
+
+use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashMap;
+
+use super::graph::{Exit, Graph, Site, register};
+use super::{Block, Numbering, Plan, Register, SiteId};
+use crate::ir::{Address, Base, Op, Operand, Reg, Scalar, pointer};
+use crate::sim::alu::{self, Alu};
+
+pub enum Code {
+    Alu(Alu),
+    Load(Box<Place>),
+    Store(Box<Place>),
+    Atomic(Box<Place>),
+    /// Reports the lanes in which a flag of the site is set.
+    Guard(SiteId),
+    Other(SiteId),
+    /// The whole of a block whose exit is [`Exit::Meet`].
+    Meet(SiteId),
+}
+
+/// An access, for the path on which all lanes stay inside one allocation.
+pub struct Place {
+    pub site: SiteId,
+    pub base: Reg,
+    /// With the constant indices added in.
+    pub offset: i64,
+    pub terms: Vec<Term>,
+    pub align: i64,
+    /// The size of one component, and of all.
+    pub part: usize,
+    pub bytes: usize,
+    /// The components that are loaded or stored.
+    pub values: Vec<Reg>,
+    /// The flags that a load clears, or that a store needs clear.
+    pub flags: Vec<Reg>,
+    pub quiet: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Term {
+    pub register: Reg,
+    pub kind: TermKind,
+    pub stride: i64,
+    /// The lowest and the highest value that the fast path takes.
+    pub least: i64,
+    pub most: i64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TermKind {
+    Narrow,
+    Wide,
+}
+
+/// Offsets made of so many terms, each below 2^31 times this stride, fit an `i64`.
+const MAX_TERMS: usize = 8;
+const MAX_STRIDE: i64 = 1 << 28;
+
+struct Encoder<'a> {
+    registers: &'a mut Vec<Register>,
+    constants: FxHashMap<(u64, bool), Reg>,
+    numbering: Numbering,
+}
+
+pub fn run(plan: &mut Plan, graph: Graph, live: Vec<FixedBitSet>, numbering: Numbering) {
+    let mut encoder = Encoder {
+        registers: &mut plan.registers,
+        constants: FxHashMap::default(),
+        numbering,
+    };
+    for (node, live) in graph.nodes.into_iter().zip(live) {
+        let mut code = Vec::with_capacity(node.sites.len());
+        let (length, mut heavy) = (node.sites.len() as u64 + 1, 0);
+        for site in node.sites {
+            let id = plan.sites.len() as SiteId;
+            if node.exit == Exit::Meet {
+                code.push(Code::Meet(id));
+            } else {
+                code.extend((!site.guards.is_empty()).then_some(Code::Guard(id)));
+                code.push(encoder.encode(&site, id).unwrap_or(Code::Other(id)));
+            }
+            heavy += weight(&site, code.last());
+            plan.sites.push(site);
+        }
+        plan.blocks.push(Block {
+            code,
+            exit: node.exit,
+            span: node.span,
+            live,
+            heads: None,
+            length,
+            heavy,
+        });
+    }
+    for (index, found) in plan.loops.iter().enumerate() {
+        plan.blocks[*found.blocks.start() as usize].heads = Some(index);
+    }
+}
+
+/// Roughly the nanoseconds that an instruction takes for each work-item, when that is over a tenth.
+fn weight(site: &Site, code: Option<&Code>) -> u64 {
+    match (&site.op, code) {
+        (_, Some(Code::Alu(_))) => 0,
+        (Op::Statement | Op::Assigned { .. } | Op::Query { .. } | Op::Barrier { .. }, _) => 0,
+        (Op::Load { .. } | Op::Store { .. }, _) => 1,
+        (Op::Copy { bytes, .. }, _) => 16 + bytes / 8,
+        (Op::Print { .. }, _) => 64,
+        _ => 4,
+    }
+}
+
+impl Encoder<'_> {
+    fn register(&mut self, operand: Operand, wide: bool) -> Reg {
+        match operand {
+            Operand::Reg(register) => register,
+            Operand::Const(initial) => {
+                *self.constants.entry((initial, wide)).or_insert_with(|| {
+                    self.registers.push(Register {
+                        wide,
+                        row: 0,
+                        initial,
+                    });
+                    Reg(self.registers.len() as u32 - 1)
+                })
+            }
+        }
+    }
+
+    fn encode(&mut self, site: &Site, id: SiteId) -> Option<Code> {
+        match &site.op {
+            Op::Load { ty, dst, address } => {
+                let flags = site.marks.iter().flatten().copied().collect();
+                self.place(site, id, address, *ty, dst.clone(), flags)
+                    .map(Code::Load)
+            }
+            Op::Store {
+                ty,
+                values,
+                address,
+                ..
+            } => {
+                let values = values
+                    .iter()
+                    .map(|value| self.register(*value, ty.size() == 8))
+                    .collect();
+                let flags = site
+                    .carried
+                    .iter()
+                    .filter_map(|flag| register(*flag))
+                    .collect();
+                self.place(site, id, address, *ty, values, flags)
+                    .map(Code::Store)
+            }
+            Op::Atomic(atomic) => {
+                let value = self.register(atomic.value, atomic.ty.size() == 8);
+                self.place(
+                    site,
+                    id,
+                    &atomic.address,
+                    atomic.ty,
+                    vec![value],
+                    Vec::new(),
+                )
+                .map(Code::Atomic)
+            }
+            op => {
+                let mut dst = None;
+                op.results(&mut |result| dst = Some(*result));
+                let dst = dst?;
+                let (run, operands) = alu::select(op, self.registers[dst.0 as usize].wide)?;
+                let inputs = operands.map(|operand| self.register(operand, false));
+                Some(Code::Alu(Alu {
+                    run,
+                    dst,
+                    inputs,
+                    site: id,
+                }))
+            }
+        }
+    }
+
+    fn place(
+        &mut self,
+        site: &Site,
+        id: SiteId,
+        address: &Address,
+        ty: Scalar,
+        values: Vec<Reg>,
+        flags: Vec<Reg>,
+    ) -> Option<Box<Place>> {
+        let align = i64::from(address.align.max(1));
+        let mut offset = address.offset;
+        let mut terms = Vec::new();
+        for index in &address.indices {
+            let least = if index.bound.is_some() || index.ty == Scalar::U32 {
+                0
+            } else {
+                i32::MIN.into()
+            };
+            let most = index.bound.unwrap_or(u64::MAX).min(1 << 31) as i64 - 1;
+            if index.stride.unsigned_abs() > MAX_STRIDE as u64 {
+                return None;
+            }
+            match index.value {
+                Operand::Const(bits) => {
+                    let value = i64::try_from(index.ty.integer(bits)).ok();
+                    let value = value.filter(|value| (least..=most).contains(value))?;
+                    offset = offset.checked_add(value * index.stride)?;
+                }
+                Operand::Reg(register) => {
+                    let kind = if index.ty.size() == 8 {
+                        TermKind::Wide
+                    } else {
+                        TermKind::Narrow
+                    };
+                    terms.push(Term {
+                        register,
+                        kind,
+                        stride: index.stride,
+                        least,
+                        most,
+                    });
+                }
+            }
+        }
+        if terms.len() > MAX_TERMS || i32::try_from(offset).is_err() {
+            return None;
+        }
+        let base = self.register(self.numbering.base(address), true);
+        let part = ty.size() as usize;
+        let bytes = part * values.len();
+        Some(Box::new(Place {
+            site: id,
+            base,
+            offset,
+            terms,
+            align,
+            part,
+            bytes,
+            values,
+            flags,
+            quiet: site.quiet,
+        }))
+    }
+}
+
+impl Numbering {
+    /// The pointer from which an address starts.
+    pub fn base(self, address: &Address) -> Operand {
+        match address.base {
+            Base::Object(object) => {
+                Operand::Const(pointer::new(self.first_object + object.0 as usize, 0))
+            }
+            Base::Static(id) => Operand::Const(pointer::to_static(id, 0)),
+            Base::Pointer(pointer) => pointer,
+        }
+    }
+}

@@ -1,0 +1,333 @@
+//! The kernel's graph in the form that the planning passes rewrite.
+
+use crate::ir::{
+    Address, Atomic, CollectiveOp, Kernel, Op, Operand, Passing, Reg, Role, Scalar, Space,
+    Terminator,
+};
+use crate::source::Span;
+
+/// An instruction, with what the passes learn about it.
+#[derive(Clone, Debug)]
+pub struct Site {
+    pub op: Op,
+    pub span: Span,
+    /// Flags of undefined values that this instruction uses.
+    pub guards: Vec<Reg>,
+    /// For a store or a collective, the flag of each value that it passes on.
+    pub carried: Vec<Operand>,
+    /// For a load or a collective, the flag of each result. A load reports a component that has
+    /// none at once.
+    pub marks: Vec<Option<Reg>>,
+    /// The flag value for its first result, should that be undefined.
+    pub origin: u32,
+    /// For a barrier or a collective, the turn counters of the loops round it, outermost first.
+    pub turns: Vec<Reg>,
+    pub result_used: bool,
+    /// A local access that nothing between its two barriers can race with.
+    pub quiet: bool,
+}
+
+impl Site {
+    pub fn new(op: Op, span: Span) -> Site {
+        Site {
+            op,
+            span,
+            guards: Vec::new(),
+            carried: Vec::new(),
+            marks: Vec::new(),
+            origin: 0,
+            turns: Vec::new(),
+            result_used: true,
+            quiet: false,
+        }
+    }
+
+    pub fn reads(&self, mut visit: impl FnMut(Reg, Role)) {
+        self.op.reads(&mut visit);
+        let carried = self.carried.iter().filter_map(|flag| register(*flag));
+        for flag in self
+            .guards
+            .iter()
+            .chain(&self.turns)
+            .copied()
+            .chain(carried)
+        {
+            visit(flag, Role::Shown);
+        }
+    }
+
+    pub fn writes(&self, mut visit: impl FnMut(Reg)) {
+        self.op.results(&mut |result| visit(*result));
+        self.marks.iter().flatten().copied().for_each(visit);
+    }
+
+    fn rename(&mut self, renamed: &[Reg]) {
+        let rename = |register: &mut Reg| *register = renamed[register.0 as usize];
+        let rename_operand = |operand: &mut Operand| {
+            if let Operand::Reg(register) = operand {
+                rename(register);
+            }
+        };
+        self.op
+            .operands_mut(&mut |operand, _| rename_operand(operand));
+        self.op.results_mut(&mut |result| rename(result));
+        self.carried.iter_mut().for_each(rename_operand);
+        let marks = self.marks.iter_mut().flatten();
+        self.guards
+            .iter_mut()
+            .chain(&mut self.turns)
+            .chain(marks)
+            .for_each(rename);
+    }
+
+    /// Work-items wait here for each other.
+    pub fn is_meeting(&self) -> bool {
+        matches!(
+            self.op,
+            Op::Barrier { .. } | Op::Collective(_) | Op::AsyncCopy(_) | Op::WaitEvents { .. }
+        )
+    }
+
+    pub fn is_shuffle(&self) -> bool {
+        matches!(&self.op, Op::Collective(call) if call.op == CollectiveOp::Shuffle)
+    }
+
+    pub fn atomic(&self) -> Option<&Atomic> {
+        match &self.op {
+            Op::Atomic(atomic) => Some(atomic),
+            _ => None,
+        }
+    }
+
+    /// The address that it reads, and the one that it writes.
+    pub fn addresses(&self) -> [Option<&Address>; 2] {
+        match &self.op {
+            Op::Load { address, .. }
+            | Op::WaitEvents {
+                events: address, ..
+            } => [Some(address), None],
+            Op::Store { address, .. } => [None, Some(address)],
+            Op::Copy { to, from, .. } => [Some(from), Some(to)],
+            Op::Atomic(atomic) => [Some(&atomic.address); 2],
+            _ => [None, None],
+        }
+    }
+
+    fn touches_shared_memory(&self) -> bool {
+        let shared = |address: &Address| !matches!(address.space, Space::Private | Space::Constant);
+        self.addresses().into_iter().flatten().any(shared)
+    }
+}
+
+pub fn register(operand: Operand) -> Option<Reg> {
+    match operand {
+        Operand::Reg(register) => Some(register),
+        Operand::Const(_) => None,
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Jump(u32),
+    Branch {
+        condition: Reg,
+        then: u32,
+        otherwise: u32,
+    },
+    Return,
+    /// The scheduler picks anew, and then the work-items go on to the next block.
+    Pause,
+    /// The block is one barrier or collective; when it is done, the next block follows.
+    Meet,
+}
+
+impl Exit {
+    pub fn successors(self, block: usize) -> impl Iterator<Item = usize> {
+        let targets = match self {
+            Exit::Jump(target) => [Some(target), None],
+            Exit::Branch {
+                then, otherwise, ..
+            } => [Some(then), Some(otherwise)],
+            Exit::Return => [None, None],
+            Exit::Pause | Exit::Meet => [Some(block as u32 + 1), None],
+        };
+        targets.into_iter().flatten().map(|target| target as usize)
+    }
+
+    pub fn condition(self) -> Option<Reg> {
+        match self {
+            Exit::Branch { condition, .. } => Some(condition),
+            _ => None,
+        }
+    }
+
+    pub fn retarget(&mut self, new: impl Fn(u32) -> u32) {
+        match self {
+            Exit::Jump(target) => *target = new(*target),
+            Exit::Branch {
+                then, otherwise, ..
+            } => (*then, *otherwise) = (new(*then), new(*otherwise)),
+            Exit::Return | Exit::Pause | Exit::Meet => {}
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub sites: Vec<Site>,
+    pub exit: Exit,
+    pub span: Span,
+}
+
+pub struct Graph {
+    pub nodes: Vec<Node>,
+    /// Whether each register has 64 bits.
+    pub wide: Vec<bool>,
+    /// The registers that hold arguments at the start.
+    pub inputs: Vec<Reg>,
+}
+
+impl Graph {
+    pub fn new(kernel: &Kernel, keep_markers: bool) -> Graph {
+        let is_marker = |op: &Op| matches!(op, Op::Statement | Op::Assigned { .. });
+        let nodes = kernel.blocks.iter().map(|block| Node {
+            sites: (block.instructions.iter())
+                .filter(|instruction| keep_markers || !is_marker(&instruction.op))
+                .map(|instruction| Site::new(instruction.op.clone(), instruction.span))
+                .collect(),
+            exit: exit(&block.terminator),
+            span: block.span,
+        });
+        let inputs = kernel
+            .parameters
+            .iter()
+            .flat_map(|parameter| match &parameter.passing {
+                Passing::Registers(registers) => registers.clone(),
+                Passing::Pointer { register, .. } => vec![*register],
+                Passing::Object(_) => Vec::new(),
+            });
+        Graph {
+            nodes: nodes.collect(),
+            wide: kernel
+                .registers
+                .iter()
+                .map(|ty| ty.size() == Scalar::U64.size())
+                .collect(),
+            inputs: inputs.collect(),
+        }
+    }
+
+    pub fn sites(&self) -> impl Iterator<Item = &Site> {
+        self.nodes.iter().flat_map(|node| &node.sites)
+    }
+
+    pub fn new_register(&mut self) -> Reg {
+        self.wide.push(false);
+        Reg(self.wide.len() as u32 - 1)
+    }
+
+    pub fn successors(&self, block: usize) -> impl Iterator<Item = usize> + use<> {
+        self.nodes[block].exit.successors(block)
+    }
+
+    pub fn predecessors(&self) -> Vec<Vec<usize>> {
+        let mut predecessors = vec![Vec::new(); self.nodes.len()];
+        for block in 0..self.nodes.len() {
+            self.successors(block)
+                .for_each(|target| predecessors[target].push(block));
+        }
+        predecessors
+    }
+
+    /// How often each register is read.
+    pub fn read_counts(&self) -> Vec<u32> {
+        let mut counts = vec![0; self.wide.len()];
+        for node in &self.nodes {
+            for site in &node.sites {
+                site.reads(|register, _| counts[register.0 as usize] += 1);
+            }
+            if let Some(condition) = node.exit.condition() {
+                counts[condition.0 as usize] += 1;
+            }
+        }
+        counts
+    }
+
+    pub fn rename(&mut self, renamed: &[Reg]) {
+        for node in &mut self.nodes {
+            node.sites.iter_mut().for_each(|site| site.rename(renamed));
+            if let Exit::Branch { condition, .. } = &mut node.exit {
+                *condition = renamed[condition.0 as usize];
+            }
+        }
+        let old = self.wide.clone();
+        for (wide, new) in old.into_iter().zip(renamed) {
+            self.wide[new.0 as usize] = wide;
+        }
+    }
+
+    /// Cuts blocks so that work-items only ever wait at the start of one.
+    pub fn split(&mut self, pauses: bool) {
+        let mut starts = Vec::with_capacity(self.nodes.len());
+        let mut nodes: Vec<Node> = Vec::new();
+        let mut cut_jumps = Vec::new();
+        for node in std::mem::take(&mut self.nodes) {
+            starts.push(nodes.len() as u32);
+            let mut sites = Vec::new();
+            for site in node.sites {
+                let span = site.span;
+                if site.is_meeting() {
+                    // Even an empty block stays, as the place for what must precede the meeting.
+                    cut_jumps.push(nodes.len());
+                    nodes.push(Node {
+                        sites: std::mem::take(&mut sites),
+                        exit: Exit::Return,
+                        span,
+                    });
+                    nodes.push(Node {
+                        sites: vec![site],
+                        exit: Exit::Meet,
+                        span,
+                    });
+                } else if pauses && site.touches_shared_memory() {
+                    sites.push(site);
+                    nodes.push(Node {
+                        sites: std::mem::take(&mut sites),
+                        exit: Exit::Pause,
+                        span,
+                    });
+                } else {
+                    sites.push(site);
+                }
+            }
+            nodes.push(Node { sites, ..node });
+        }
+        nodes
+            .iter_mut()
+            .for_each(|node| node.exit.retarget(|target| starts[target as usize]));
+        for block in cut_jumps {
+            nodes[block].exit = Exit::Jump(block as u32 + 1);
+        }
+        self.nodes = nodes;
+    }
+}
+
+fn exit(terminator: &Terminator) -> Exit {
+    match *terminator {
+        Terminator::Jump(target) => Exit::Jump(target.0),
+        Terminator::Return => Exit::Return,
+        Terminator::Branch {
+            condition,
+            then,
+            otherwise,
+        } => match condition {
+            Operand::Const(0) => Exit::Jump(otherwise.0),
+            Operand::Const(_) => Exit::Jump(then.0),
+            Operand::Reg(condition) => Exit::Branch {
+                condition,
+                then: then.0,
+                otherwise: otherwise.0,
+            },
+        },
+    }
+}

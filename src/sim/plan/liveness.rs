@@ -1,0 +1,173 @@
+//! Which registers outlive their block, and where each register's lanes are stored.
+
+use std::collections::BTreeSet;
+
+use fixedbitset::FixedBitSet;
+
+use super::Register;
+use super::graph::Graph;
+use crate::finding::Limit;
+use crate::ir::Reg;
+
+/// The analyses keep a bit for each block and each register that outlives one.
+const MAX_BLOCKS_TIMES_VARIABLES: u64 = 1 << 30;
+
+pub struct Layout {
+    pub registers: Vec<Register>,
+    pub rows: [u32; 2],
+    pub renamed: Vec<Reg>,
+    /// The registers that are needed at the start of each block.
+    pub live: Vec<FixedBitSet>,
+}
+
+pub fn check_size(graph: &Graph) -> Result<(), Limit> {
+    let variables = lasting(graph).iter().filter(|&&lasts| lasts).count();
+    let needed = graph.nodes.len() as u64 * variables as u64;
+    if needed <= MAX_BLOCKS_TIMES_VARIABLES {
+        return Ok(());
+    }
+    Err(Limit {
+        what: "branches times variables in one kernel, with its calls inlined".into(),
+        limit: MAX_BLOCKS_TIMES_VARIABLES,
+        needed: Some(needed),
+    })
+}
+
+/// Whether each register is an argument, or is read in a block before that block writes it.
+fn lasting(graph: &Graph) -> Vec<bool> {
+    let mut lasting = vec![false; graph.wide.len()];
+    graph
+        .inputs
+        .iter()
+        .for_each(|input| lasting[input.0 as usize] = true);
+    let mut written_in = vec![usize::MAX; graph.wide.len()];
+    for (block, node) in graph.nodes.iter().enumerate() {
+        for site in &node.sites {
+            site.reads(|read, _| lasting[read.0 as usize] |= written_in[read.0 as usize] != block);
+            site.writes(|result| written_in[result.0 as usize] = block);
+        }
+        if let Some(condition) = node.exit.condition() {
+            lasting[condition.0 as usize] |= written_in[condition.0 as usize] != block;
+        }
+    }
+    lasting
+}
+
+/// Numbers the lasting registers first, each with a row of its own. The rest share a few rows,
+/// which keeps a group's registers in the cache.
+pub fn lay_out(graph: &mut Graph) -> Layout {
+    let lasting = lasting(graph);
+    let variables = lasting.iter().filter(|&&lasts| lasts).count();
+    let mut next = [variables as u32, 0];
+    let renamed: Vec<Reg> = (lasting.iter().map(|&lasts| {
+        next[usize::from(lasts)] += 1;
+        Reg(next[usize::from(lasts)] - 1)
+    }))
+    .collect();
+    graph.rename(&renamed);
+
+    let mut rows = Rows::default();
+    let mut registers: Vec<Register> = graph
+        .wide
+        .iter()
+        .map(|&wide| Register {
+            wide,
+            ..Register::default()
+        })
+        .collect();
+    for register in &mut registers[..variables] {
+        register.row = rows.take(register.wide);
+    }
+    share_rows(graph, variables, &mut registers, &mut rows);
+    Layout {
+        registers,
+        rows: rows.count,
+        renamed,
+        live: live_sets(graph, variables),
+    }
+}
+
+#[derive(Default)]
+struct Rows {
+    count: [u32; 2],
+    free: [Vec<u32>; 2],
+}
+
+impl Rows {
+    fn take(&mut self, wide: bool) -> u32 {
+        let width = usize::from(wide);
+        self.free[width].pop().unwrap_or_else(|| {
+            self.count[width] += 1;
+            self.count[width] - 1
+        })
+    }
+}
+
+/// A temporary holds its row from its first mention to its last, in block order.
+fn share_rows(graph: &Graph, variables: usize, registers: &mut [Register], rows: &mut Rows) {
+    let mut mentions: Vec<Vec<usize>> = Vec::new();
+    for node in &graph.nodes {
+        for site in &node.sites {
+            let mut mentioned = Vec::new();
+            site.reads(|register, _| mentioned.push(register.0 as usize));
+            site.writes(|register| mentioned.push(register.0 as usize));
+            mentions.push(mentioned);
+        }
+        mentions.extend(
+            node.exit
+                .condition()
+                .map(|condition| vec![condition.0 as usize]),
+        );
+    }
+    let mut remaining = vec![0u32; registers.len()];
+    mentions
+        .iter()
+        .flatten()
+        .for_each(|&register| remaining[register] += 1);
+    let mut placed = vec![false; registers.len()];
+    for mentioned in &mut mentions {
+        mentioned.retain(|&register| register >= variables);
+        for &register in &*mentioned {
+            if !std::mem::replace(&mut placed[register], true) {
+                registers[register].row = rows.take(registers[register].wide);
+            }
+        }
+        for &register in &*mentioned {
+            remaining[register] -= 1;
+            if remaining[register] == 0 {
+                rows.free[usize::from(registers[register].wide)].push(registers[register].row);
+            }
+        }
+    }
+}
+
+fn live_sets(graph: &Graph, variables: usize) -> Vec<FixedBitSet> {
+    let predecessors = graph.predecessors();
+    let mut live = vec![FixedBitSet::with_capacity(variables); graph.nodes.len()];
+    let mut pending: BTreeSet<usize> = (0..graph.nodes.len()).collect();
+    while let Some(block) = pending.pop_last() {
+        let mut needed = FixedBitSet::with_capacity(variables);
+        graph
+            .successors(block)
+            .for_each(|target| needed.union_with(&live[target]));
+        let mut set = |register: Reg, is_needed: bool| {
+            if (register.0 as usize) < variables {
+                needed.set(register.0 as usize, is_needed);
+            }
+        };
+        let node = &graph.nodes[block];
+        node.exit
+            .condition()
+            .into_iter()
+            .for_each(|condition| set(condition, true));
+        for site in node.sites.iter().rev() {
+            site.writes(|result| set(result, false));
+            site.reads(|register, _| set(register, true));
+        }
+        if needed != live[block] {
+            live[block] = needed;
+            pending.extend(&predecessors[block]);
+        }
+    }
+    live
+}

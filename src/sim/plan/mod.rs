@@ -1,0 +1,148 @@
+//! Prepares a kernel for the machine: simplifies its graph, adds the bookkeeping that the checkers
+//! need, and decodes the hot instructions.
+
+mod encode;
+mod graph;
+mod liveness;
+mod loops;
+mod provenance;
+mod simplify;
+mod undefined;
+
+use fixedbitset::FixedBitSet;
+
+pub use encode::{Code, Place, Term, TermKind};
+pub use graph::{Exit, Site};
+pub use loops::Loop;
+pub use undefined::Origin;
+
+use crate::finding::Limit;
+use crate::ir::{Kernel, MemoryOrder, Op, Program, Reg};
+use crate::source::Span;
+use graph::Graph;
+
+/// Indexes [`Plan::sites`].
+pub type SiteId = u32;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Style {
+    /// Work-items may change turns after each access to shared memory.
+    pub pauses: bool,
+    /// Keeps the `Statement` and `Assigned` markers.
+    pub markers: bool,
+}
+
+pub struct Plan {
+    pub blocks: Vec<Block>,
+    pub sites: Vec<Site>,
+    pub loops: Vec<Loop>,
+    /// A non-zero flag register holds an index into this, plus one.
+    pub origins: Vec<Origin>,
+    pub registers: Vec<Register>,
+    /// How many 32-bit and 64-bit rows of lanes the registers share.
+    pub rows: [u32; 2],
+    /// The new name of each of the kernel's registers.
+    pub renamed: Vec<Reg>,
+    /// Whether some instruction may write through each parameter.
+    pub writes_parameter: Vec<bool>,
+    pub traits: Traits,
+}
+
+pub struct Block {
+    pub code: Vec<Code>,
+    pub exit: Exit,
+    pub span: Span,
+    /// The registers that a work-item standing here still needs.
+    pub live: FixedBitSet,
+    /// The loop that starts here.
+    pub heads: Option<usize>,
+    /// Instructions, and those among them whose time grows with each work-item.
+    pub length: u64,
+    pub heavy: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Register {
+    pub wide: bool,
+    pub row: u32,
+    /// Not zero only for a constant.
+    pub initial: u64,
+}
+
+/// What a kernel does at all, which decides how much checking it needs.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Traits {
+    /// An atomic may order other accesses.
+    pub acquires: bool,
+    /// It has a barrier or a collective.
+    pub meets: bool,
+}
+
+/// Where the kernel's objects and parameters stand among a launch's allocations.
+#[derive(Clone, Copy)]
+pub struct Numbering {
+    pub first_object: usize,
+    pub first_parameter: usize,
+}
+
+impl Numbering {
+    pub fn of(program: &Program, kernel: &Kernel) -> Numbering {
+        let first_object = 1 + program.statics.len();
+        Numbering {
+            first_object,
+            first_parameter: first_object + kernel.objects.len(),
+        }
+    }
+}
+
+impl Plan {
+    pub fn new(program: &Program, kernel: &Kernel, style: Style) -> Result<Plan, Limit> {
+        let mut graph = Graph::new(kernel, style.markers);
+        simplify::run(&mut graph);
+        graph.split(style.pauses);
+        liveness::check_size(&graph)?;
+        let origins = undefined::track(&mut graph);
+        simplify::remove_dead_code(&mut graph);
+        loops::count_turns(&mut graph);
+        let writes_parameter = provenance::analyse(&mut graph, kernel);
+        let layout = liveness::lay_out(&mut graph);
+        let loops = loops::describe(&graph, &layout.live);
+        let traits = traits(&graph);
+        let mut plan = Plan {
+            blocks: Vec::new(),
+            sites: Vec::new(),
+            loops,
+            origins,
+            registers: layout.registers,
+            rows: layout.rows,
+            renamed: layout.renamed,
+            writes_parameter,
+            traits,
+        };
+        encode::run(
+            &mut plan,
+            graph,
+            layout.live,
+            Numbering::of(program, kernel),
+        );
+        Ok(plan)
+    }
+
+    pub fn site(&self, id: SiteId) -> &Site {
+        &self.sites[id as usize]
+    }
+}
+
+fn traits(graph: &Graph) -> Traits {
+    let fences = graph
+        .sites()
+        .any(|site| matches!(site.op, Op::Fence { .. }));
+    let acquires = |site: &Site| match &site.op {
+        Op::Atomic(atomic) => site.result_used && (fences || atomic.order != MemoryOrder::Relaxed),
+        _ => false,
+    };
+    Traits {
+        acquires: graph.sites().any(acquires),
+        meets: graph.sites().any(Site::is_meeting),
+    }
+}

@@ -1,0 +1,222 @@
+//! Finds what each pointer may point into, so that memory which cannot race needs no shadow.
+
+use rustc_hash::FxHashMap;
+
+use super::graph::{Exit, Graph, Site};
+use crate::ir::{Address, Base, FENCE_LOCAL, Kernel, Op, Operand, Passing, Reg, Scope, Space};
+
+/// A set of parameters and local objects. The last bit stands for all that have none of their own.
+type Targets = u128;
+const ANY: Targets = Targets::MAX;
+
+/// How many blocks the search for quiet accesses may visit, for each block of the kernel.
+const VISITS_PER_BLOCK: usize = 64;
+
+struct Pointers {
+    registers: Vec<Targets>,
+    objects: Vec<Targets>,
+}
+
+fn bit(index: usize) -> Targets {
+    1 << index.min(Targets::BITS as usize - 1)
+}
+
+/// Marks the quiet local accesses, and returns whether each parameter may be written through.
+pub fn analyse(graph: &mut Graph, kernel: &Kernel) -> Vec<bool> {
+    let pointers = Pointers::of(graph, kernel);
+    let mut written = 0;
+    for site in graph.sites() {
+        if let Op::AsyncCopy(copy) = &site.op {
+            written |= pointers.of_operand(copy.to);
+        }
+        if let Some(address) = site.addresses()[1]
+            && matches!(address.space, Space::Global | Space::Generic)
+        {
+            written |= pointers.of_address(address);
+        }
+    }
+    mark_quiet_accesses(graph, &pointers);
+    (0..kernel.parameters.len())
+        .map(|index| written & bit(index) != 0)
+        .collect()
+}
+
+impl Pointers {
+    fn of(graph: &Graph, kernel: &Kernel) -> Pointers {
+        let mut next = kernel.parameters.len()..;
+        let objects = kernel.objects.iter().map(|object| match object.space {
+            Space::Local => next.next().map_or(ANY, bit),
+            _ => 0,
+        });
+        let mut pointers = Pointers {
+            registers: vec![0; graph.wide.len()],
+            objects: objects.collect(),
+        };
+        graph
+            .inputs
+            .iter()
+            .for_each(|input| pointers.registers[input.0 as usize] = ANY);
+        for (index, parameter) in kernel.parameters.iter().enumerate() {
+            if let Passing::Pointer { register, .. } = parameter.passing {
+                pointers.registers[register.0 as usize] = bit(index);
+            }
+        }
+        let mut readers: FxHashMap<Reg, Vec<&Site>> = FxHashMap::default();
+        for site in graph.sites() {
+            if matches!(
+                site.op,
+                Op::Move { .. } | Op::Select { .. } | Op::AddressOf { .. }
+            ) {
+                site.op
+                    .reads(|register, _| readers.entry(register).or_default().push(site));
+            }
+        }
+        let mut pending: Vec<&Site> = graph.sites().collect();
+        pending.reverse();
+        while let Some(site) = pending.pop() {
+            let targets = pointers.of_result(&site.op);
+            site.op.results(&mut |result| {
+                let known = &mut pointers.registers[result.0 as usize];
+                if targets & !*known != 0 {
+                    *known |= targets;
+                    pending.extend(readers.get(result).into_iter().flatten());
+                }
+            });
+        }
+        pointers
+    }
+
+    fn of_result(&self, op: &Op) -> Targets {
+        match op {
+            Op::Unset { .. } => 0,
+            Op::Move { src, .. } => self.of_operand(*src),
+            Op::Select {
+                then, otherwise, ..
+            } => self.of_operand(*then) | self.of_operand(*otherwise),
+            Op::AddressOf { address, .. } => self.of_address(address),
+            _ => ANY,
+        }
+    }
+
+    fn of_operand(&self, operand: Operand) -> Targets {
+        match operand {
+            Operand::Reg(register) => self.registers[register.0 as usize],
+            Operand::Const(0) => 0,
+            Operand::Const(_) => ANY,
+        }
+    }
+
+    fn of_address(&self, address: &Address) -> Targets {
+        match address.base {
+            Base::Object(object) => self.objects[object.0 as usize],
+            Base::Static(_) => 0,
+            Base::Pointer(pointer) => self.of_operand(pointer),
+        }
+    }
+}
+
+/// What some code does to local memory.
+#[derive(Clone, Copy, Default)]
+struct Effects {
+    read: Targets,
+    written: Targets,
+    atomic: Targets,
+}
+
+impl Effects {
+    fn of(site: &Site, pointers: &Pointers) -> Effects {
+        let [read, written] = site.addresses().map(|address| {
+            let local =
+                address.filter(|address| matches!(address.space, Space::Local | Space::Generic));
+            local.map_or(0, |address| pointers.of_address(address))
+        });
+        match &site.op {
+            Op::Atomic(atomic) if atomic.scope >= Scope::WorkGroup => Effects {
+                atomic: written,
+                ..Effects::default()
+            },
+            Op::AsyncCopy(_) => Effects {
+                read: ANY,
+                written: ANY,
+                atomic: 0,
+            },
+            _ => Effects {
+                read,
+                written,
+                atomic: 0,
+            },
+        }
+    }
+
+    fn join(self, other: Effects) -> Effects {
+        Effects {
+            read: self.read | other.read,
+            written: self.written | other.written,
+            atomic: self.atomic | other.atomic,
+        }
+    }
+
+    fn may_race_with(self, other: Effects) -> bool {
+        self.written
+            | self.read & (other.written | other.atomic)
+            | self.atomic & (other.written | other.read)
+            != 0
+    }
+}
+
+/// Two local accesses can race only if one barrier leads to both without passing another.
+fn mark_quiet_accesses(graph: &mut Graph, pointers: &Pointers) {
+    let count = graph.nodes.len();
+    let is_fence = |block: usize| {
+        graph.nodes[block].exit == Exit::Meet
+            && matches!(
+                graph.nodes[block].sites[0].op,
+                Op::Barrier { group: Scope::WorkGroup, flags: Operand::Const(flags) } if flags as u32 & FENCE_LOCAL != 0
+            )
+    };
+    let own: Vec<Effects> = (graph.nodes.iter())
+        .map(|node| {
+            node.sites
+                .iter()
+                .map(|site| Effects::of(site, pointers))
+                .fold(Effects::default(), Effects::join)
+        })
+        .collect();
+    let mut around = vec![Effects::default(); count];
+    let mut seen_from = vec![usize::MAX; count];
+    let mut visits = 0;
+    for start in (0..count).filter(|&block| block == 0 || is_fence(block - 1)) {
+        let mut interval = vec![start];
+        seen_from[start] = start;
+        let mut next = 0;
+        while let Some(&block) = interval.get(next) {
+            next += 1;
+            for target in graph.successors(block).filter(|&target| !is_fence(target)) {
+                if std::mem::replace(&mut seen_from[target], start) != start {
+                    interval.push(target);
+                }
+            }
+        }
+        visits += interval.len();
+        if visits > count * VISITS_PER_BLOCK {
+            return;
+        }
+        let effects = interval
+            .iter()
+            .map(|&block| own[block])
+            .fold(Effects::default(), Effects::join);
+        interval
+            .iter()
+            .for_each(|&block| around[block] = around[block].join(effects));
+    }
+    for (node, around) in graph.nodes.iter_mut().zip(around) {
+        for site in &mut node.sites {
+            let is_local = site
+                .addresses()
+                .into_iter()
+                .flatten()
+                .all(|address| address.space == Space::Local);
+            site.quiet = is_local && !Effects::of(site, pointers).may_race_with(around);
+        }
+    }
+}

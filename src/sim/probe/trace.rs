@@ -1,0 +1,331 @@
+//! Records what some work-items do, step by step.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Event, Probe, Replay};
+use crate::finding::{
+    AsyncCopyFault, BroadcastCause, Detail, Finding, UninitializedRead, WorkItem,
+};
+use crate::ir::{DataType, Number, Op};
+use crate::sim::machine::{Machine, Parcel, Stop, Touch};
+use crate::sim::pass::Pass;
+use crate::sim::plan::SiteId;
+use crate::sim::setup::{Home, Setup};
+use crate::sim::{Argument, Step, StepKind, Trace, TracedFile, TracedRegion};
+use crate::source::Span;
+
+/// A launch of so many work-items is recorded whole, and a larger one is cut to fewer.
+const WHOLE_LAUNCH: u64 = 64;
+const ITEMS_WHEN_CUT: usize = 8;
+const MAX_STEPS: usize = 4000;
+const INITIAL_SCALARS: usize = 256;
+
+struct Recorder {
+    trace: Trace,
+    /// The index of each recorded work-item, by the linear IDs of its group and of itself.
+    items: BTreeMap<(u64, usize), usize>,
+    unfinished: usize,
+    /// The index of each allocation among the regions.
+    regions: Vec<Option<usize>>,
+    tick: u64,
+}
+
+pub fn record(replay: &Replay<'_, '_>, findings: &[Finding]) -> Trace {
+    let (setup, launch) = (replay.setup, replay.setup.launch);
+    let chosen = choose_items(setup, findings);
+    let files = launch.program.sources.files().iter();
+    let mut recorder = Recorder {
+        trace: Trace {
+            kernel: launch.kernel.name.clone(),
+            range: launch.range,
+            sub_group_size: setup.sub_group_size as u32,
+            files: files
+                .map(|file| TracedFile {
+                    name: file.name.clone(),
+                    text: file.text.clone(),
+                })
+                .collect(),
+            scalars: scalars(setup),
+            items: chosen
+                .iter()
+                .map(|&(group, lane)| setup.item(group, lane))
+                .collect(),
+            regions: Vec::new(),
+            steps: Vec::new(),
+            cut: (chosen.len() as u64) < launch.range.item_count(),
+        },
+        unfinished: chosen.len(),
+        items: chosen.into_iter().zip(0..).collect(),
+        regions: vec![None; setup.allocations.len()],
+        tick: 0,
+    };
+    recorder.add_regions(replay);
+    let _ = replay.run(Some(&mut recorder));
+    recorder.trace
+}
+
+fn scalars(setup: &Setup<'_>) -> Vec<(String, Vec<Number>)> {
+    let arguments = setup
+        .launch
+        .kernel
+        .parameters
+        .iter()
+        .zip(&setup.launch.arguments);
+    let scalars = arguments.filter_map(|(parameter, argument)| match (&parameter.ty, argument) {
+        (&DataType::Numeric { scalar, width }, Argument::Value(bytes)) => {
+            let parts = bytes
+                .chunks_exact(scalar.size() as usize)
+                .take(width.into());
+            Some((
+                parameter.name.clone(),
+                parts.map(|bytes| Number::read(scalar, bytes)).collect(),
+            ))
+        }
+        _ => None,
+    });
+    scalars.collect()
+}
+
+fn choose_items(setup: &Setup<'_>, findings: &[Finding]) -> BTreeSet<(u64, usize)> {
+    let range = &setup.launch.range;
+    let lanes = |group: u64| {
+        range
+            .size_of_group(range.group_id(group))
+            .iter()
+            .product::<u64>() as usize
+    };
+    let all =
+        (0..range.group_count()).flat_map(|group| (0..lanes(group)).map(move |lane| (group, lane)));
+    if range.item_count() <= WHOLE_LAUNCH {
+        return all.collect();
+    }
+    let involved = findings
+        .iter()
+        .flat_map(|finding| involved(&finding.detail));
+    let involved: Vec<(u64, usize)> = involved
+        .map(|item| (range.linear_group(&item.group), item.lane as usize))
+        .collect();
+    let neighbours = involved
+        .iter()
+        .flat_map(|&(group, lane)| [lane.saturating_sub(1), lane + 1].map(|lane| (group, lane)));
+    let fillers = all.take(if involved.is_empty() {
+        ITEMS_WHEN_CUT
+    } else {
+        0
+    });
+    let mut chosen = BTreeSet::new();
+    for (group, lane) in involved.iter().copied().chain(neighbours).chain(fillers) {
+        if chosen.len() < ITEMS_WHEN_CUT && lane < lanes(group) {
+            chosen.insert((group, lane));
+        }
+    }
+    chosen
+}
+
+fn involved(detail: &Detail) -> Vec<&WorkItem> {
+    match detail {
+        Detail::Race(race) => race.accesses.iter().map(|access| &access.item).collect(),
+        Detail::OutOfBounds(stray) => vec![&stray.access.item],
+        Detail::MisalignedAccess(misaligned) => vec![&misaligned.access.item],
+        Detail::ForbiddenAccess(access)
+        | Detail::AsyncCopy(AsyncCopyFault::TouchedInFlight { access, .. }) => vec![&access.item],
+        Detail::UninitializedRead(read) => match &**read {
+            UninitializedRead::Memory { access, .. } => vec![&access.item],
+            UninitializedRead::Variable { item, .. }
+            | UninitializedRead::Component { item, .. } => vec![item],
+        },
+        Detail::BarrierDivergence(divergence) | Detail::DivergentCollective(divergence) => {
+            divergence
+                .parties
+                .iter()
+                .map(|party| &party.first)
+                .collect()
+        }
+        Detail::UndefinedBroadcast(broadcast) => match &broadcast.cause {
+            BroadcastCause::DifferentLanes { other, .. } => vec![&broadcast.item, other],
+            _ => vec![&broadcast.item],
+        },
+        Detail::DivisionByZero(arithmetic) | Detail::SignedOverflow(arithmetic) => {
+            vec![&arithmetic.item]
+        }
+        Detail::NoProgress(stall) => vec![&stall.item],
+        _ => Vec::new(),
+    }
+}
+
+impl Recorder {
+    /// The arguments, with what they hold before the launch. Other regions are added when touched.
+    fn add_regions(&mut self, replay: &Replay<'_, '_>) {
+        replay.setup.rewind();
+        let pass = Pass::new(replay.setup, replay.schedule);
+        let machine = Machine::new(replay.setup, replay.plan, &pass, 0);
+        for allocation in replay.setup.numbering.first_parameter..replay.setup.allocations.len() {
+            self.region(&machine, allocation);
+        }
+    }
+
+    fn region(&mut self, machine: &Machine<'_, '_>, index: usize) -> Option<usize> {
+        let allocation = machine.setup.allocation(index)?;
+        if self.regions[index].is_none() {
+            let (mut initial, mut offset, mut parcel) = (Vec::new(), 0, Parcel::default());
+            while matches!(allocation.home, Home::Frozen(_) | Home::Paged(_))
+                && initial.len() < INITIAL_SCALARS
+            {
+                let ty = allocation.scalar_at(offset as i64);
+                let end = offset + ty.size() as usize;
+                if end > allocation.len {
+                    break;
+                }
+                parcel.clear();
+                machine.fetch_from(
+                    allocation.home,
+                    allocation.start + offset..allocation.start + end,
+                    &mut parcel,
+                );
+                initial.push(
+                    parcel
+                        .unwritten
+                        .is_empty()
+                        .then(|| Number::read(ty, &parcel.bytes)),
+                );
+                offset = end;
+            }
+            self.regions[index] = Some(self.trace.regions.len());
+            self.trace.regions.push(TracedRegion {
+                region: machine.setup.region(index)?,
+                initial,
+            });
+        }
+        self.regions[index]
+    }
+
+    fn push(&mut self, machine: &Machine<'_, '_>, item: usize, span: Span, kind: StepKind) {
+        let line = machine.setup.launch.program.sources.line(span);
+        self.trace.steps.push(Step {
+            item,
+            tick: self.tick,
+            file: span.file.0 as usize,
+            line,
+            kind,
+        });
+    }
+
+    /// Adds a step for each active work-item that is recorded, and returns their number.
+    fn push_all(
+        &mut self,
+        machine: &Machine<'_, '_>,
+        span: Span,
+        kind: impl Fn(usize) -> StepKind,
+    ) -> usize {
+        let group = machine.group.linear;
+        let recorded = self
+            .items
+            .range((group, 0)..(group + 1, 0))
+            .map(|(&(_, lane), &item)| (lane, item));
+        let active: Vec<(usize, usize)> = recorded
+            .filter(|&(lane, _)| machine.active.lanes.contains(lane))
+            .collect();
+        active
+            .iter()
+            .for_each(|&(lane, item)| self.push(machine, item, span, kind(lane)));
+        active.len()
+    }
+
+    fn push_access(
+        &mut self,
+        machine: &Machine<'_, '_>,
+        touch: &Touch<'_>,
+        bytes: &[u8],
+    ) -> Option<()> {
+        let item = *self.items.get(&(machine.group.linear, touch.lane))?;
+        let site = machine.plan.site(touch.site);
+        let ty = match &site.op {
+            Op::Load { ty, .. } | Op::Store { ty, .. } => Some(*ty),
+            _ => site.atomic().map(|atomic| atomic.ty),
+        };
+        let values = ty.into_iter().flat_map(|ty| {
+            bytes
+                .chunks_exact(ty.size() as usize)
+                .map(move |bytes| Number::read(ty, bytes))
+        });
+        let indices = machine.work_out_indices(touch);
+        let kind = StepKind::Access {
+            kind: touch.kind,
+            region: self.region(machine, touch.allocation)?,
+            offset: touch.offset,
+            element: machine.name_element(touch, &indices),
+            indices,
+            values: values.collect(),
+            update: machine.update_of(touch),
+            in_bounds: touch.lands,
+        };
+        self.push(machine, item, site.span, kind);
+        Some(())
+    }
+
+    fn push_marker(&mut self, machine: &Machine<'_, '_>, site: SiteId) {
+        let site = machine.plan.site(site);
+        match &site.op {
+            Op::Statement => _ = self.push_all(machine, site.span, |_| StepKind::Statement),
+            &Op::Assigned {
+                ref name,
+                ty,
+                ref values,
+            } => {
+                self.push_all(machine, site.span, |lane| {
+                    let values = values.iter().map(|&value| Number {
+                        ty,
+                        bits: machine.registers.get(value, lane),
+                    });
+                    StepKind::Assigned {
+                        name: name.clone(),
+                        values: values.collect(),
+                    }
+                });
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Probe for Recorder {
+    fn follows(&self, group: u64, _: SiteId) -> bool {
+        self.items
+            .range((group, 0)..(group + 1, 0))
+            .next()
+            .is_some()
+    }
+
+    fn see(&mut self, machine: &mut Machine<'_, '_>, event: Event<'_>) -> Result<(), Stop> {
+        match event {
+            Event::Accessing(_) => return Ok(()),
+            Event::Accessed(touch, bytes) => {
+                self.push_access(machine, touch, bytes);
+                return Ok(());
+            }
+            Event::Done(site) => self.push_marker(machine, site),
+            Event::Arrived(site) => {
+                let site = machine.plan.site(site);
+                self.push_all(machine, site.span, |_| StepKind::Arrived {
+                    function: site.function().into(),
+                });
+            }
+            Event::Finished(span) => {
+                self.unfinished -= self.push_all(machine, span, |_| StepKind::Finished)
+            }
+        }
+        self.tick += u64::from(
+            self.trace
+                .steps
+                .last()
+                .is_some_and(|step| step.tick == self.tick),
+        );
+        let is_full = self.trace.steps.len() >= MAX_STEPS;
+        self.trace.cut |= is_full;
+        if is_full || self.unfinished == 0 {
+            Err(Stop::Dropped)
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,243 @@
+//! The registers of a whole work-group.
+//!
+//! A register is uniform, one value for every work-item that still needs it, or varying, a row of
+//! lanes. Which it is changes as the kernel runs, so it holds under any schedule.
+
+use std::cell::{Cell, RefCell};
+
+use super::lanes::Active;
+use super::plan::Plan;
+use super::simd::{Chunk, WIDTH, vectorised};
+use crate::ir::{Operand, Reg};
+
+/// The part of a row that holds the active lanes. Cells let an instruction write a row that it reads.
+pub type Row<'a, T> = &'a [Cell<Chunk<T>>];
+
+/// What a lane stores: `u32` for types of up to 32 bits, else `u64`.
+pub trait Word: Copy + Default + PartialEq + 'static {
+    const WIDE: bool;
+    fn from_bits(bits: u64) -> Self;
+    fn bits(self) -> u64;
+    fn rows(registers: &Registers) -> Row<'_, Self>;
+}
+
+macro_rules! word {
+    ($word:ty, $wide:literal, $rows:ident) => {
+        impl Word for $word {
+            const WIDE: bool = $wide;
+
+            #[inline(always)]
+            fn from_bits(bits: u64) -> Self {
+                bits as _
+            }
+
+            #[inline(always)]
+            fn bits(self) -> u64 {
+                self as _
+            }
+
+            #[inline(always)]
+            fn rows(registers: &Registers) -> Row<'_, Self> {
+                &registers.$rows
+            }
+        }
+    };
+}
+
+word!(u32, false, narrow);
+word!(u64, true, wide);
+
+#[derive(Clone, Copy)]
+pub enum Source<'a, T> {
+    Uniform(T),
+    Varying(Row<'a, T>),
+}
+
+impl<T: Copy> Source<'_, T> {
+    #[inline(always)]
+    pub fn chunk(self, index: usize) -> Chunk<T> {
+        match self {
+            Source::Uniform(value) => Chunk::splat(value),
+            Source::Varying(row) => row[index].get(),
+        }
+    }
+}
+
+#[derive(Clone)]
+struct Slot {
+    value: Cell<u64>,
+    /// The first chunk of its row.
+    start: u32,
+    varying: Cell<bool>,
+    wide: bool,
+}
+
+#[derive(Clone)]
+pub struct Registers {
+    slots: Vec<Slot>,
+    narrow: Vec<Cell<Chunk<u32>>>,
+    wide: Vec<Cell<Chunk<u64>>>,
+    chunks: usize,
+    /// The lane and the operands of each integer operation that had no defined result.
+    pub undefined_results: RefCell<Vec<(usize, [u64; 2])>>,
+}
+
+impl Registers {
+    pub fn new(plan: &Plan, lanes: usize) -> Registers {
+        let chunks = lanes.div_ceil(WIDTH);
+        // The first row of each width takes results that must be blended into their register.
+        let slots = plan.registers.iter().map(|register| Slot {
+            value: Cell::new(register.initial),
+            start: (register.row + 1) * chunks as u32,
+            varying: Cell::new(false),
+            wide: register.wide,
+        });
+        let [narrow, wide] = plan.rows.map(|rows| (rows as usize + 1) * chunks);
+        Registers {
+            slots: slots.collect(),
+            narrow: vec![Cell::default(); narrow],
+            wide: vec![Cell::default(); wide],
+            chunks,
+            undefined_results: RefCell::default(),
+        }
+    }
+
+    #[inline(always)]
+    fn slot(&self, register: Reg) -> &Slot {
+        &self.slots[register.0 as usize]
+    }
+
+    pub fn is_wide(&self, register: Reg) -> bool {
+        self.slot(register).wide
+    }
+
+    #[inline(always)]
+    pub fn uniform(&self, register: Reg) -> Option<u64> {
+        let slot = self.slot(register);
+        (!slot.varying.get()).then(|| slot.value.get())
+    }
+
+    pub fn is_uniform(&self, operand: Operand) -> bool {
+        !matches!(operand, Operand::Reg(register) if self.slot(register).varying.get())
+    }
+
+    /// One work-item's value.
+    #[inline(always)]
+    pub fn get(&self, operand: impl Into<Operand>, lane: usize) -> u64 {
+        let slot = match operand.into() {
+            Operand::Const(bits) => return bits,
+            Operand::Reg(register) => self.slot(register),
+        };
+        let chunk = slot.start as usize + lane / WIDTH;
+        match (slot.varying.get(), slot.wide) {
+            (false, _) => slot.value.get(),
+            (true, false) => self.narrow[chunk].get().0[lane % WIDTH].into(),
+            (true, true) => self.wide[chunk].get().0[lane % WIDTH],
+        }
+    }
+
+    #[inline(always)]
+    fn row<T: Word>(&self, start: u32, active: &Active) -> Row<'_, T> {
+        &T::rows(self)[start as usize + active.chunks.start..start as usize + active.chunks.end]
+    }
+
+    #[inline(always)]
+    pub fn source<T: Word>(&self, register: Reg, active: &Active) -> Source<'_, T> {
+        let slot = self.slot(register);
+        if slot.varying.get() {
+            Source::Varying(self.row(slot.start, active))
+        } else {
+            Source::Uniform(T::from_bits(slot.value.get()))
+        }
+    }
+
+    /// Gives all work-items one value, active or not.
+    #[inline(always)]
+    pub fn reset(&self, register: Reg, bits: u64) {
+        let slot = self.slot(register);
+        slot.value.set(bits);
+        slot.varying.set(false);
+    }
+
+    /// Gives the active work-items one value.
+    #[inline(always)]
+    pub fn set(&self, register: Reg, active: &Active, bits: u64) {
+        if active.protects(register) {
+            self.set_protected(register, active, bits);
+        } else {
+            self.reset(register, bits);
+        }
+    }
+
+    #[inline(never)]
+    fn set_protected(&self, register: Reg, active: &Active, bits: u64) {
+        match self.uniform(register) {
+            Some(held) if held == bits => {}
+            _ if self.is_wide(register) => self.blend(register, active, Source::Uniform(bits)),
+            _ => self.blend(register, active, Source::Uniform(bits as u32)),
+        }
+    }
+
+    /// Lets `fill` write every chunk of a row; only the active lanes count.
+    #[inline(always)]
+    pub fn write<T: Word, R>(
+        &self,
+        register: Reg,
+        active: &Active,
+        fill: impl FnOnce(Row<'_, T>) -> R,
+    ) -> R {
+        let slot = self.slot(register);
+        debug_assert_eq!(slot.wide, T::WIDE);
+        let in_place = !active.protects(register) || active.dense && slot.varying.get();
+        let row = self.row(if in_place { slot.start } else { 0 }, active);
+        let result = fill(row);
+        if in_place {
+            slot.varying.set(true);
+        } else {
+            self.blend(register, active, Source::Varying(row));
+        }
+        result
+    }
+
+    #[inline(never)]
+    fn blend<T: Word>(&self, register: Reg, active: &Active, new: Source<'_, T>) {
+        let slot = self.slot(register);
+        vectorised(
+            #[inline(always)]
+            || {
+                if !slot.varying.replace(true) {
+                    let held = Chunk::splat(T::from_bits(slot.value.get()));
+                    T::rows(self)[slot.start as usize..][..self.chunks]
+                        .iter()
+                        .for_each(|chunk| chunk.set(held));
+                }
+                let row = self.row::<T>(slot.start, active);
+                for (index, (chunk, &mask)) in row.iter().zip(active.masks()).enumerate() {
+                    chunk.set(new.chunk(index).blend(mask, chunk.get()));
+                }
+            },
+        );
+    }
+
+    /// Gives each active work-item its own value. `value` may read the register in its own lane.
+    pub fn set_each(&self, register: Reg, active: &Active, mut value: impl FnMut(usize) -> u64) {
+        if active.count == 1 {
+            self.set(register, active, value(active.first));
+        } else if self.is_wide(register) {
+            self.write::<u64, ()>(register, active, |row| fill_each(row, active, value));
+        } else {
+            self.write::<u32, ()>(register, active, |row| fill_each(row, active, value));
+        }
+    }
+}
+
+#[inline(always)]
+fn fill_each<T: Word>(row: Row<'_, T>, active: &Active, mut value: impl FnMut(usize) -> u64) {
+    for ((index, chunk), mask) in active.chunks.clone().zip(row).zip(active.masks()) {
+        let mut lanes = Chunk::default();
+        for lane in (0..WIDTH).filter(|lane| mask >> lane & 1 != 0) {
+            lanes.0[lane] = T::from_bits(value(index * WIDTH + lane));
+        }
+        chunk.set(lanes);
+    }
+}

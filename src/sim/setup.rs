@@ -1,0 +1,305 @@
+//! What all the work-groups of a launch share: its allocations, and the memory behind them.
+
+use std::borrow::Cow;
+
+use super::pages::Pages;
+use super::plan::{Numbering, Plan};
+use super::{Argument, Launch, Memory};
+use crate::finding::{Limit, Region, WorkItem};
+use crate::ir::{DataType, Passing, Space, pointer};
+use crate::source::{Excerpt, Span};
+
+/// The race filter names a work-item in 14 bits, and the exact check a work-group in 32.
+const MAX_GROUP_SIZE: u64 = 1 << 14;
+const MAX_GROUPS: u64 = u32::MAX as u64;
+const MAX_GROUP_BYTES: u64 = 1 << 28;
+
+/// Where the bytes of an allocation are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Home {
+    /// The null pointer, and parameters that are no pointers.
+    Nowhere,
+    /// Indexes [`Setup::frozen`]. The launch never writes it, so it cannot race.
+    Frozen(usize),
+    /// Indexes [`Setup::paged`].
+    Paged(usize),
+    /// Indexes the machine's own memories.
+    Local(usize),
+    /// Likewise; it holds one copy after another, by linear local ID.
+    Private(usize),
+}
+
+/// What a pointer can point into.
+pub struct Allocation<'m> {
+    pub home: Home,
+    /// Where it starts in its home.
+    pub start: usize,
+    pub len: usize,
+    pub readable: bool,
+    pub writable: bool,
+    pub name: &'m str,
+    pub span: Span,
+    pub space: Space,
+    /// The variable's type; for a parameter, the type of one element.
+    pub ty: &'m DataType,
+    pub parameter: Option<usize>,
+}
+
+pub struct Setup<'m> {
+    pub launch: &'m Launch<'m>,
+    pub numbering: Numbering,
+    pub allocations: Vec<Allocation<'m>>,
+    pub frozen: Vec<Cow<'m, Memory>>,
+    pub paged: Vec<Pages<'m>>,
+    /// The size of each memory that a machine keeps for its work-group.
+    pub own_sizes: Vec<usize>,
+    pub sub_group_size: usize,
+    /// Work-items in a full group.
+    pub capacity: usize,
+}
+
+/// Refuses a launch that is too large to run.
+pub fn check_size(launch: &Launch<'_>, plan: &Plan) -> Result<(), Limit> {
+    let (kernel, lanes) = (launch.kernel, launch.range.group_size());
+    let local_arguments = launch.arguments.iter().map(|argument| match argument {
+        Argument::Local(bytes) => *bytes,
+        _ => 0,
+    });
+    let local = local_arguments.fold(kernel.local_bytes(), u64::saturating_add);
+    let registers = u64::from(plan.rows[0]) * 4 + u64::from(plan.rows[1]) * 8;
+    let private = kernel
+        .private_bytes()
+        .saturating_add(registers)
+        .saturating_mul(lanes);
+    let allocations =
+        Numbering::of(launch.program, kernel).first_parameter + kernel.parameters.len();
+    let limits = [
+        ("work-items in one work-group", MAX_GROUP_SIZE, lanes),
+        (
+            "work-groups in one launch",
+            MAX_GROUPS,
+            launch.range.group_count(),
+        ),
+        (
+            "bytes of local memory for one work-group",
+            MAX_GROUP_BYTES,
+            local,
+        ),
+        (
+            "bytes of private memory for one work-group",
+            MAX_GROUP_BYTES,
+            private,
+        ),
+        (
+            "arrays, structs and strings in one kernel",
+            pointer::MAX_ALLOCATIONS as u64,
+            allocations as u64,
+        ),
+    ];
+    match limits.into_iter().find(|(_, limit, needed)| needed > limit) {
+        Some((what, limit, needed)) => Err(Limit {
+            what: what.into(),
+            limit,
+            needed: Some(needed),
+        }),
+        None => Ok(()),
+    }
+}
+
+impl<'m> Setup<'m> {
+    pub fn new(launch: &'m Launch<'m>, plan: &Plan, memories: &'m mut [&mut Memory]) -> Setup<'m> {
+        let sub_group_size = launch
+            .kernel
+            .required_sub_group_size
+            .unwrap_or(launch.options.sub_group_size);
+        let mut setup = Setup {
+            launch,
+            numbering: Numbering::of(launch.program, launch.kernel),
+            allocations: vec![Allocation::new(
+                "",
+                Span::default(),
+                Space::Generic,
+                &DataType::Void,
+            )],
+            frozen: Vec::new(),
+            paged: Vec::new(),
+            own_sizes: Vec::new(),
+            sub_group_size: sub_group_size.max(1) as usize,
+            capacity: launch.range.group_size() as usize,
+        };
+        let homes = setup.house(plan, memories);
+        setup.add_statics(&homes);
+        for object in &launch.kernel.objects {
+            let allocation = Allocation::new(&object.name, object.span, object.space, &object.ty);
+            setup.add_own(allocation, object.ty.size() as usize);
+        }
+        setup.add_parameters(&homes);
+        setup
+    }
+
+    /// Decides for each memory, since arguments can alias, whether the launch may write it.
+    fn house(&mut self, plan: &Plan, memories: &'m mut [&mut Memory]) -> Vec<Home> {
+        let mut written = vec![false; memories.len()];
+        self.launch
+            .globals
+            .iter()
+            .for_each(|&memory| written[memory] = true);
+        for (index, argument) in self.launch.arguments.iter().enumerate() {
+            let passing = &self.launch.kernel.parameters[index].passing;
+            if let (Argument::Buffer(binding), Passing::Pointer { space, .. }) = (argument, passing)
+            {
+                written[binding.memory] |=
+                    plan.writes_parameter[index] && *space != Space::Constant;
+            }
+        }
+        let home = |(memory, written): (&'m mut &mut Memory, bool)| {
+            if written {
+                self.paged.push(Pages::new(memory));
+                Home::Paged(self.paged.len() - 1)
+            } else {
+                self.frozen.push(Cow::Borrowed(memory));
+                Home::Frozen(self.frozen.len() - 1)
+            }
+        };
+        memories.iter_mut().zip(written).map(home).collect()
+    }
+
+    fn add_statics(&mut self, homes: &[Home]) {
+        let mut globals = self.launch.globals.iter();
+        for variable in &self.launch.program.statics {
+            let kept = (variable.space == Space::Global)
+                .then(|| globals.next())
+                .flatten();
+            let home = kept.map(|&memory| homes[memory]).unwrap_or_else(|| {
+                self.frozen
+                    .push(Cow::Owned(Memory::from_bytes(variable.initial.clone())));
+                Home::Frozen(self.frozen.len() - 1)
+            });
+            self.allocations.push(Allocation {
+                home,
+                len: variable.initial.len(),
+                writable: kept.is_some(),
+                ..Allocation::new(&variable.name, variable.span, variable.space, &variable.ty)
+            });
+        }
+    }
+
+    fn add_own(&mut self, allocation: Allocation<'m>, len: usize) {
+        let (home, copies) = match allocation.space {
+            Space::Local => (Home::Local(self.own_sizes.len()), 1),
+            _ => (Home::Private(self.own_sizes.len()), self.capacity),
+        };
+        self.own_sizes.push(len * copies);
+        self.allocations.push(Allocation {
+            home,
+            len,
+            ..allocation
+        });
+    }
+
+    fn add_parameters(&mut self, homes: &[Home]) {
+        let launch = self.launch;
+        for (index, (parameter, argument)) in launch
+            .kernel
+            .parameters
+            .iter()
+            .zip(&launch.arguments)
+            .enumerate()
+        {
+            let space = match parameter.passing {
+                Passing::Pointer { space, .. } => space,
+                _ => Space::Private,
+            };
+            let allocation = Allocation {
+                parameter: Some(index),
+                ..Allocation::new(&parameter.name, parameter.span, space, &parameter.ty)
+            };
+            match argument {
+                Argument::Buffer(binding) => self.allocations.push(Allocation {
+                    home: homes[binding.memory],
+                    start: binding.start,
+                    len: binding.len,
+                    readable: binding.readable,
+                    writable: binding.writable && space != Space::Constant,
+                    ..allocation
+                }),
+                Argument::Local(bytes) => self.add_own(allocation, *bytes as usize),
+                Argument::Value(_) | Argument::Null => self.allocations.push(allocation),
+            }
+        }
+    }
+
+    /// Puts global memory back as it was before the launch.
+    pub fn rewind(&self) {
+        self.paged.iter().for_each(Pages::rewind);
+    }
+
+    pub fn excerpt(&self, span: Span) -> Excerpt {
+        self.launch.program.sources.excerpt(span)
+    }
+
+    /// `None` for a pointer into no allocation.
+    pub fn allocation(&self, index: usize) -> Option<&Allocation<'m>> {
+        self.allocations
+            .get(index)
+            .filter(|allocation| allocation.home != Home::Nowhere)
+    }
+
+    pub fn region(&self, index: usize) -> Option<Region> {
+        let allocation = self.allocation(index)?;
+        let element = match allocation.ty {
+            DataType::Array { element, .. } if allocation.parameter.is_none() => element,
+            ty => ty,
+        };
+        Some(Region {
+            name: allocation.name.into(),
+            space: allocation.space,
+            bytes: allocation.len as u64,
+            element_bytes: element.size(),
+            parameter: allocation.parameter,
+            declared: self.excerpt(allocation.span),
+        })
+    }
+
+    /// A work-item, by the linear IDs of its group and of itself within it.
+    pub fn item(&self, group: u64, lane: usize) -> WorkItem {
+        let range = &self.launch.range;
+        let group = range.group_id(group);
+        let local = super::range::unflatten(lane as u64, range.size_of_group(group));
+        let global: [u64; 3] =
+            std::array::from_fn(|d| range.offset[d] + group[d] * range.local[d] + local[d]);
+        let used = |id: [u64; 3]| id[..range.dimensions].to_vec();
+        WorkItem {
+            global: used(global),
+            local: used(local),
+            group: used(group),
+            lane: lane as u32,
+        }
+    }
+}
+
+impl<'m> Allocation<'m> {
+    fn new(name: &'m str, span: Span, space: Space, ty: &'m DataType) -> Allocation<'m> {
+        Allocation {
+            home: Home::Nowhere,
+            start: 0,
+            len: 0,
+            readable: true,
+            writable: true,
+            name,
+            span,
+            space,
+            ty,
+            parameter: None,
+        }
+    }
+
+    /// Where one work-item finds a byte of it, within its home.
+    #[inline(always)]
+    pub fn position(&self, lane: usize, offset: usize) -> usize {
+        match self.home {
+            Home::Private(_) => lane * self.len + offset,
+            _ => self.start + offset,
+        }
+    }
+}
