@@ -199,6 +199,8 @@ pub enum HostAccessRule {
     Mapped { for_writing: bool },
     /// The command is an unmap, and the host has written to a region that it mapped for reading.
     WroteReadMapping,
+    /// The command is an unmap, and the host has used the mapped pointer since it enqueued it.
+    UsedAfterUnmap,
     /// The command reads a `CL_MEM_USE_HOST_PTR` buffer that the host changed without mapping it.
     ChangedWithoutMap,
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use opencl_sys::{CL_SUCCESS, cl_int};
 
 use super::abi::{Answer, Out, Reply};
-use super::api::{Events, Memory};
+use super::api::{ClosedWindow, Events, Memory};
 use super::objects::{Handle, Object, Objects};
 use super::process::{self, Process};
 use super::protocol::{SETTINGS_VARIABLE, Settings};
@@ -23,6 +23,7 @@ pub struct Platform {
     pub runtime: Runtime<Process>,
     pub objects: Objects,
     pub events: Events,
+    pub closed_windows: Vec<ClosedWindow>,
     /// Programs that have been made, to name the next.
     pub programs: u64,
     /// Released buffers that commands still need.
@@ -188,6 +189,7 @@ impl Platform {
             runtime: Runtime::with_host(settings.profile, options, process),
             objects: Objects::default(),
             events: Events::default(),
+            closed_windows: Vec::new(),
             programs: 0,
             lingering: Vec::new(),
             due: Vec::new(),
@@ -220,7 +222,7 @@ impl Platform {
 
     fn report_touches(&mut self) {
         for address in self.runtime.host_mut().take_touches() {
-            self.runtime.host_touched(address);
+            self.report_touch(address);
         }
     }
 
@@ -246,6 +248,7 @@ impl Platform {
         if has_changed {
             let is_free = |(_, memory): &mut (Handle, Memory)| !memory.buffer.is_shared();
             for (handle, memory) in Vec::from_iter(self.lingering.extract_if(.., is_free)) {
+                self.unguard_window(handle);
                 self.defer(move || memory.destructors.call(handle));
             }
         }

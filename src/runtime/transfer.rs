@@ -8,9 +8,9 @@ use super::command::Mapping;
 use super::ordering::Touch;
 use super::queue::Pending;
 use super::watch::own_rows;
-use super::{Buffer, Command, Host, Refusal, Runtime, Transfer};
+use super::{Buffer, Command, Event, Host, Refusal, Runtime, Transfer};
 use crate::finding::{
-    ClError, CommandLabel, HostAccess, HostAccessRule, HostFault, OverwrittenUpload, WaitCause,
+    ClError, CommandLabel, Detail, Finding, HostAccess, HostAccessRule, HostFault, OverwrittenUpload, WaitCause,
 };
 
 impl<H: Host> Runtime<H> {
@@ -175,6 +175,21 @@ impl<H: Host> Runtime<H> {
         if wrote_read_mapping == Some(true) {
             self.report_access(HostAccessRule::WroteReadMapping, buffer, label, true);
         }
+    }
+
+    /// The finding for a host that goes on using a map whose unmap it has just enqueued.
+    pub fn use_after(&self, unmap: Event) -> Option<Finding> {
+        let pending = self.queues.pending.get(&unmap)?;
+        let Command::Unmap { buffer, .. } = &pending.command else {
+            return None;
+        };
+        let fault = HostFault::HostAccess(HostAccess {
+            rule: HostAccessRule::UsedAfterUnmap,
+            buffer: buffer.label(),
+            command: pending.label.clone(),
+            writes: false,
+        });
+        Some(Finding::new(Detail::Host(Box::new(fault)), None))
     }
 
     /// Takes over what the host has changed behind `CL_MEM_USE_HOST_PTR` buffers, as a device that

@@ -6,7 +6,7 @@ use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::cl_int;
 
 use super::{
-    absent, build, context, device, enqueue, event, kernel, kernel_info, memory, program, queue,
+    absent, build, context, device, enqueue, event, kernel, kernel_info, map, memory, program, queue,
     transfer,
 };
 use crate::platform::abi::{In, Out};
@@ -87,8 +87,8 @@ fn functions() -> Vec<(usize, usize)> {
         slot!(transfer::clEnqueueCopyBuffer),
         slot!(transfer::clEnqueueCopyBufferRect),
         slot!(transfer::clEnqueueFillBuffer),
-        slot!(transfer::clEnqueueMapBuffer),
-        slot!(transfer::clEnqueueUnmapMemObject),
+        slot!(map::clEnqueueMapBuffer),
+        slot!(map::clEnqueueUnmapMemObject),
         slot!(event::clWaitForEvents),
         slot!(event::clCreateUserEvent),
         slot!(event::clSetUserEventStatus),

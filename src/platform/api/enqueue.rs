@@ -7,7 +7,7 @@ use crate::finding::ClError;
 use crate::platform::abi::{In, Out};
 use crate::platform::objects::Handle;
 use crate::platform::state::{Failure, Platform, call};
-use crate::runtime::{Buffer, Command};
+use crate::runtime::{self, Buffer, Command};
 
 /// The parameters that every command has.
 pub struct Enqueue {
@@ -47,6 +47,17 @@ impl Enqueue {
         kind: cl_command_type,
         make: impl FnOnce(&mut Platform) -> Result<Command, Failure>,
     ) -> cl_int {
+        self.submit_and(name, kind, make, |_, _| ())
+    }
+
+    /// Also does `then`, once the command is enqueued.
+    pub fn submit_and(
+        self,
+        name: &str,
+        kind: cl_command_type,
+        make: impl FnOnce(&mut Platform) -> Result<Command, Failure>,
+        then: impl FnOnce(&mut Platform, runtime::Event),
+    ) -> cl_int {
         call(name, |platform| {
             let queue = platform.objects.get::<Queue>(self.queue)?.queue;
             let command = make(platform)?;
@@ -59,6 +70,7 @@ impl Enqueue {
             if let Some(place) = self.event.filter(|place| !place.is_null()) {
                 place.set(platform.add_event(self.queue, Event::new(event, kind, queued)));
             }
+            then(platform, event);
             if self.blocking {
                 platform.block_on(vec![event], true);
             }

@@ -3,12 +3,13 @@
 use opencl_sys::*;
 
 use super::device::check_device;
-use super::{Kernel, given, valid};
+use super::{Kernel, Program, given, valid};
+use crate::finding::ClError;
 use crate::ir::{self, Passing, Space};
 use crate::platform::abi::{Answer, In, Out};
 use crate::platform::objects::Handle;
 use crate::platform::state::{query, unknown_query};
-use crate::runtime::{Profile, Refusal};
+use crate::runtime::{Profile, Refusal, require};
 
 pub extern "C" fn clGetKernelInfo(
     kernel: Handle,
@@ -43,6 +44,14 @@ pub extern "C" fn clGetKernelArgInfo(
     query("clGetKernelArgInfo", (room, value, size), |platform| {
         let it: &Kernel = platform.objects.get(kernel)?;
         let parameter = it.program.parameter(it.index, index as usize)?;
+        let program: &Program = platform.objects.get(platform.objects.owner(kernel))?;
+        let mut sources = program.binary.sources.iter();
+        require(
+            sources.any(|source| source.options.contains("-cl-kernel-arg-info")),
+            ClError::KernelArgInfoNotAvailable,
+            "the program must have been built with the option -cl-kernel-arg-info",
+            &[],
+        )?;
         Ok(match name {
             CL_KERNEL_ARG_ADDRESS_QUALIFIER => Answer::of(match parameter.space() {
                 Some(Space::Global) => CL_KERNEL_ARG_ADDRESS_GLOBAL,

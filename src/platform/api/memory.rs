@@ -21,9 +21,9 @@ pub struct Memory {
     flags: u64,
     properties: Vec<u64>,
     /// The address of the program's own copy (`CL_MEM_USE_HOST_PTR`).
-    mirror: Option<usize>,
+    pub mirror: Option<usize>,
     /// Where maps of any other buffer appear, once there has been one.
-    window: Option<Pages>,
+    pub window: Option<Pages>,
 }
 
 impl Memory {
@@ -36,15 +36,6 @@ impl Memory {
             mirror,
             window: None,
         }
-    }
-
-    /// The address at which a map of the first byte appears.
-    pub fn map_address(&mut self) -> Result<usize, ClError> {
-        if self.mirror.is_none() && self.window.is_none() {
-            self.window = Pages::new(self.buffer.size());
-        }
-        let address = self.mirror.or(self.window.as_ref().map(Pages::address));
-        address.ok_or(ClError::OutOfHostMemory)
     }
 
     /// After its release, something is left to do once its last command has run.

@@ -1,13 +1,13 @@
-//! Reads, writes, copies, fills and maps.
+//! Reads, writes, copies and fills.
 
 use opencl_sys::*;
 
 use super::enqueue::Enqueue;
-use super::{Memory, given, valid};
+use super::{given, valid};
 use crate::finding::ClError;
 use crate::platform::abi::{In, Out};
 use crate::platform::objects::Handle;
-use crate::runtime::{Command, Layout, MapAccess, Refusal, Transfer, require};
+use crate::runtime::{Command, Layout, Refusal, Transfer, require};
 
 fn host_address(host: In<u8>) -> Result<usize, Refusal> {
     given((!host.is_null()).then(|| host.address()), "ptr")
@@ -171,61 +171,3 @@ pub extern "C" fn clEnqueueFillBuffer(
     })
 }
 
-pub extern "C" fn clEnqueueMapBuffer(
-    queue: Handle,
-    memory: Handle,
-    blocking: cl_bool,
-    flags: u64,
-    offset: usize,
-    size: usize,
-    count: u32,
-    wait_list: In<Handle>,
-    event: Out<Handle>,
-    status: Out<cl_int>,
-) -> usize {
-    let mut address = 0;
-    let enqueue = Enqueue::new(queue, count, wait_list, event).blocking(blocking);
-    let code = enqueue.submit("clEnqueueMapBuffer", CL_COMMAND_MAP_BUFFER, |platform| {
-        let buffer = platform.buffer(memory, queue)?;
-        let access = map_access(flags)?;
-        let start = platform.objects.get_mut::<Memory>(memory)?.map_address()?;
-        address = start.saturating_add(offset);
-        let transfer = Transfer {
-            buffer,
-            bytes: Layout::row(offset, size),
-            host: Layout::row(address, size),
-        };
-        Ok(Command::Map(transfer, access))
-    });
-    status.set(code);
-    if code == CL_SUCCESS { address } else { 0 }
-}
-
-fn map_access(flags: u64) -> Result<MapAccess, Refusal> {
-    match flags {
-        CL_MAP_READ => Ok(MapAccess::Read),
-        CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION => Ok(MapAccess::Write),
-        _ if flags & !(CL_MAP_READ | CL_MAP_WRITE) == 0 => Ok(MapAccess::ReadWrite),
-        _ => {
-            let rule = "the flags must be CL_MAP_READ, CL_MAP_WRITE or both, or else \
-                        CL_MAP_WRITE_INVALIDATE_REGION alone";
-            Err(Refusal::new(ClError::InvalidValue, rule).with("map_flags", flags))
-        }
-    }
-}
-
-pub extern "C" fn clEnqueueUnmapMemObject(
-    queue: Handle,
-    memory: Handle,
-    address: usize,
-    count: u32,
-    wait_list: In<Handle>,
-    event: Out<Handle>,
-) -> cl_int {
-    let name = "clEnqueueUnmapMemObject";
-    let enqueue = Enqueue::new(queue, count, wait_list, event);
-    enqueue.submit(name, CL_COMMAND_UNMAP_MEM_OBJECT, |platform| {
-        let buffer = platform.buffer(memory, queue)?;
-        Ok(Command::Unmap { buffer, address })
-    })
-}

@@ -42,6 +42,8 @@ pub struct Process {
     was_interrupted: bool,
     epoch: Instant,
     started: u64,
+    /// The window of the latest map or unmap. It shares no page, so all of it can be guarded.
+    pub window: Range<usize>,
     /// Commands that have run, with the times of their start and end.
     pub ran: Vec<(Event, [u64; 2])>,
 }
@@ -64,6 +66,7 @@ impl Process {
             was_interrupted: false,
             epoch: Instant::now(),
             started: 0,
+            window: 0..0,
             ran: Vec::new(),
         })
     }
@@ -147,7 +150,11 @@ impl Host for Process {
 
     fn guard(&mut self, event: Event, span: Range<usize>) {
         signals::watch_for_faults();
-        self.guards.add(event, pages::whole_pages(&span));
+        let pages = match span == std::mem::take(&mut self.window) {
+            true => pages::rounded_up(&span),
+            false => pages::whole_pages(&span),
+        };
+        self.guards.add(event, pages);
     }
 
     fn unguard(&mut self, event: Event) -> Option<usize> {

@@ -18,6 +18,11 @@ pub fn whole_pages(span: &Range<usize>) -> Range<usize> {
     span.start.next_multiple_of(*PAGE)..span.end / *PAGE * *PAGE
 }
 
+/// The pages that a span from the start of a page reaches into.
+pub fn rounded_up(span: &Range<usize>) -> Range<usize> {
+    span.start..span.end.next_multiple_of(*PAGE)
+}
+
 fn is_mapped(span: &Range<usize>) -> bool {
     let start = span.start / *PAGE * *PAGE;
     // SAFETY: with `MS_ASYNC` the call changes nothing; it fails where no memory is mapped.
@@ -65,8 +70,8 @@ impl Pages {
         (start != libc::MAP_FAILED).then(|| Pages(address..address + len))
     }
 
-    pub fn address(&self) -> usize {
-        self.0.start
+    pub fn span(&self) -> Range<usize> {
+        self.0.clone()
     }
 }
 

@@ -60,7 +60,7 @@ fn provide_signal_stack() {
         if stack.ss_flags & libc::SS_DISABLE != 0
             && let Some(pages) = Pages::new(STACK_BYTES)
         {
-            stack.ss_sp = std::ptr::with_exposed_provenance_mut(pages.address());
+            stack.ss_sp = std::ptr::with_exposed_provenance_mut(pages.span().start);
             (stack.ss_size, stack.ss_flags) = (STACK_BYTES, 0);
             std::mem::forget(pages);
             libc::sigaltstack(&stack, null_mut());

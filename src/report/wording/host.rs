@@ -67,6 +67,11 @@ fn host_access(wording: &mut Wording, access: &HostAccess) {
             "the change need not reach the device",
             "map the buffer with CL_MAP_WRITE too",
         ),
+        HostAccessRule::UsedAfterUnmap => (
+            format!("the host uses its mapped pointer into {name} after the unmap"),
+            "a mapped pointer is valid only until `clEnqueueUnmapMemObject` is called",
+            "unmap after the last use, or map the buffer again",
+        ),
         HostAccessRule::ChangedWithoutMap => (
             format!("the host changes the memory behind {name} without mapping it"),
             "with CL_MEM_USE_HOST_PTR a device may keep a copy, and so miss the change",

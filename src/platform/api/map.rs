@@ -1,0 +1,133 @@
+//! Maps. A buffer's maps appear in the program's own copy of it, or else in a window of fresh
+//! pages, which is guarded while nothing is mapped.
+
+use std::ops::Range;
+
+use opencl_sys::*;
+
+use super::Memory;
+use super::enqueue::Enqueue;
+use crate::finding::{ClError, Finding};
+use crate::platform::abi::{In, Out};
+use crate::platform::objects::Handle;
+use crate::platform::process::Pages;
+use crate::platform::state::{Failure, Platform};
+use crate::runtime::{self, Command, Host, Layout, MapAccess, Refusal, Transfer};
+
+/// Only the latest windows stay guarded, to leave guards for reads.
+const MAX_CLOSED: usize = 64;
+
+pub struct ClosedWindow {
+    memory: Handle,
+    span: Range<usize>,
+    unmap: runtime::Event,
+    /// What to report if the program touches it.
+    finding: Finding,
+}
+
+impl Platform {
+    /// Gives the address at which a map of the buffer's first byte appears.
+    fn open_window(&mut self, memory: Handle) -> Result<usize, Failure> {
+        self.unguard_window(memory);
+        let it: &mut Memory = self.objects.get_mut(memory)?;
+        if let Some(address) = it.mirror {
+            return Ok(address);
+        }
+        it.window = it.window.take().or_else(|| Pages::new(it.buffer.size()));
+        let span = it.window.as_ref().ok_or(ClError::OutOfHostMemory)?.span();
+        self.runtime.host_mut().window = span.clone();
+        Ok(span.start)
+    }
+
+    fn close_window(&mut self, memory: Handle, unmap: runtime::Event) {
+        let it = self.objects.get::<Memory>(memory).ok();
+        let it = it.filter(|it| it.buffer.map_count() == 0);
+        let span = it.and_then(|it| it.window.as_ref()).map(Pages::span);
+        let Some((span, finding)) = span.zip(self.runtime.use_after(unmap)) else {
+            return;
+        };
+        if self.closed_windows.len() == MAX_CLOSED {
+            self.unguard_window(self.closed_windows[0].memory);
+        }
+        self.runtime.host_mut().window = span.clone();
+        self.runtime.host_mut().guard(unmap, span.clone());
+        self.closed_windows.push(ClosedWindow { memory, span, unmap, finding });
+    }
+
+    pub fn unguard_window(&mut self, memory: Handle) {
+        self.runtime.host_mut().window = 0..0;
+        for closed in self.closed_windows.extract_if(.., |it| it.memory == memory) {
+            self.runtime.host_mut().unguard(closed.unmap);
+        }
+    }
+
+    /// The program has touched a guarded address.
+    pub fn report_touch(&mut self, address: usize) {
+        let mut windows = self.closed_windows.iter();
+        match windows.find(|closed| closed.span.contains(&address)) {
+            Some(closed) => self.runtime.report(closed.finding.clone()),
+            None => self.runtime.host_touched(address),
+        }
+    }
+}
+
+pub extern "C" fn clEnqueueMapBuffer(
+    queue: Handle,
+    memory: Handle,
+    blocking: cl_bool,
+    flags: u64,
+    offset: usize,
+    size: usize,
+    count: u32,
+    wait_list: In<Handle>,
+    event: Out<Handle>,
+    status: Out<cl_int>,
+) -> usize {
+    let mut address = 0;
+    let enqueue = Enqueue::new(queue, count, wait_list, event).blocking(blocking);
+    let code = enqueue.submit("clEnqueueMapBuffer", CL_COMMAND_MAP_BUFFER, |platform| {
+        let buffer = platform.buffer(memory, queue)?;
+        let access = map_access(flags)?;
+        let start = platform.open_window(memory)?;
+        address = start.saturating_add(offset);
+        let transfer = Transfer {
+            buffer,
+            bytes: Layout::row(offset, size),
+            host: Layout::row(address, size),
+        };
+        Ok(Command::Map(transfer, access))
+    });
+    status.set(code);
+    if code == CL_SUCCESS { address } else { 0 }
+}
+
+fn map_access(flags: u64) -> Result<MapAccess, Refusal> {
+    match flags {
+        CL_MAP_READ => Ok(MapAccess::Read),
+        CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION => Ok(MapAccess::Write),
+        _ if flags & !(CL_MAP_READ | CL_MAP_WRITE) == 0 => Ok(MapAccess::ReadWrite),
+        _ => {
+            let rule = "the flags must be CL_MAP_READ, CL_MAP_WRITE or both, or else \
+                        CL_MAP_WRITE_INVALIDATE_REGION alone";
+            Err(Refusal::new(ClError::InvalidValue, rule).with("map_flags", flags))
+        }
+    }
+}
+
+pub extern "C" fn clEnqueueUnmapMemObject(
+    queue: Handle,
+    memory: Handle,
+    address: usize,
+    count: u32,
+    wait_list: In<Handle>,
+    event: Out<Handle>,
+) -> cl_int {
+    let name = "clEnqueueUnmapMemObject";
+    let enqueue = Enqueue::new(queue, count, wait_list, event);
+    let unmap = |platform: &mut Platform| {
+        let buffer = platform.buffer(memory, queue)?;
+        Ok(Command::Unmap { buffer, address })
+    };
+    let close = |platform: &mut Platform, event| platform.close_window(memory, event);
+    enqueue.submit_and(name, CL_COMMAND_UNMAP_MEM_OBJECT, unmap, close)
+}

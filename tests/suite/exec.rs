@@ -1,0 +1,272 @@
+//! Host programs in C, C++ and Python, from tests/hosts, under `exec`.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::{LazyLock, Mutex};
+
+use serde_json::Value;
+
+use crate::pty::{CTRL_C, Pty};
+use crate::support::{self, Folder, Ran, codes, finish, have, root, snapshot};
+
+/// Compiles a host program, once for all tests. `None`, and a skip, without a compiler and OpenCL.
+fn host(file: &'static str) -> Option<PathBuf> {
+    static BUILT: LazyLock<Mutex<HashMap<&str, PathBuf>>> = LazyLock::new(Mutex::default);
+    let (compiler, header) = match file.ends_with(".cpp") {
+        true => ("c++ -x c++", "CL/opencl.hpp"),
+        false => ("cc -x c", "CL/cl.h"),
+    };
+    let mut built = BUILT.lock().unwrap();
+    if !built.contains_key(file) {
+        if !have(&format!("{compiler} -E -include {header} /dev/null")) {
+            return None;
+        }
+        let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(file.replace('.', "-"));
+        let mut command = Command::new(compiler.split(' ').next().unwrap());
+        command.arg(root().join("tests/hosts").join(file));
+        finish(command.args(["-pthread", "-lOpenCL", "-o"]).arg(&program)).exits(0);
+        built.insert(file, program);
+    }
+    Some(built[file].clone())
+}
+
+/// Runs `playground exec FLAGS -- PROGRAM ARGUMENTS`, and reads its report.
+fn exec(flags: &str, program: &Path, arguments: &str) -> (Ran, Value) {
+    let folder = Folder::with(&[]);
+    let mut command = support::command();
+    command.current_dir(folder.path());
+    command.env("TMPDIR", folder.path());
+    command.env("PYOPENCL_NO_CACHE", "1");
+    command.args(["exec", "--report", "report.json"]);
+    command.args(flags.split_whitespace()).arg("--").arg(program);
+    let ran = finish(command.args(shlex::split(arguments).unwrap()));
+    let report = std::fs::read(folder.path().join("report.json"));
+    let report = serde_json::from_slice(&report.expect(&ran.stderr)).unwrap();
+    let left = folder.path().read_dir().unwrap().count();
+    assert_eq!(left, 1, "only the report is left");
+    (ran, report)
+}
+
+/// Each case of faults.c, the codes that its mistake draws, and words of the first finding.
+#[rustfmt::skip]
+const FAULTS: &[(&str, &str, &str)] = &[
+    ("read_never_waited", "missing-wait", "never waits"),
+    ("read_waited_too_late", "missing-wait", "before it waits"),
+    ("read_outlives_its_array", "missing-wait", "before it waits"),
+    ("read_into_freed_memory", "missing-wait", "frees its memory"),
+    ("read_then_assert", "missing-wait", "never waits"),
+    ("read_then_quick_exit", "missing-wait", "before it waits"),
+    ("wrong_event", "missing-wait", "before it waits"),
+    ("source_reused", "missing-wait", "changes the source"),
+    ("out_of_order", "missing-wait", "nothing orders them"),
+    ("two_queues_share_bytes", "missing-wait", "nothing orders them"),
+    ("user_event_never_set", "missing-wait", "for ever"),
+    ("map_not_waited", "missing-wait", "before it waits"),
+    ("launch_while_mapped", "access-flags", "has it mapped"),
+    ("write_to_read_map", "access-flags", "only for reading"),
+    ("use_after_unmap", "access-flags", "after the unmap"),
+    ("host_pointer_changed", "access-flags", "without mapping"),
+    ("host_access_forbidden", "access-flags", "CL_MEM_HOST_NO_ACCESS"),
+    ("kernel_access_forbidden", "access-flags", "out"),
+    ("upload_in_elements", "uninitialized-read", "in[4]"),
+    ("argument_size", "invalid-api-call invalid-launch", "CL_INVALID_ARG_SIZE"),
+    ("argument_unset", "invalid-launch", "`value`"),
+    ("argument_released", "invalid-launch", "released"),
+    ("released_twice", "invalid-api-call", "one that was released"),
+    ("timed_too_early", "invalid-api-call", "wait for its event"),
+];
+
+#[test]
+fn each_host_fault_is_found_and_its_fix_is_clean() {
+    let Some(faults) = host("faults.c") else { return };
+    for (case, wanted, words) in FAULTS {
+        let (ran, report) = exec("", &faults, &format!("{case} buggy"));
+        assert_eq!(codes(&report).join(" "), *wanted, "{case}\n{}", ran.stderr);
+        let first = report["findings"][0].to_string();
+        assert!(first.contains(words), "{case}\n{}", ran.stderr);
+        assert_ne!(ran.status, Some(0), "{case}");
+        let (ran, report) = exec("", &faults, case);
+        assert!(codes(&report).is_empty(), "{case}\n{}", ran.stderr);
+        assert_eq!(ran.exits(0).stdout, "6\n", "{case}");
+    }
+}
+
+#[test]
+fn correct_programs_draw_nothing() {
+    let Some(correct) = host("correct.c") else { return };
+    let cases = include_str!("../hosts/correct.c").split("CASE(").skip(1);
+    let cases = Vec::from_iter(cases.flat_map(|rest| rest.split(')').next()));
+    assert!(cases.len() > 10);
+    for case in cases {
+        let (ran, report) = exec("", &correct, case);
+        let outcome = (ran.status, codes(&report));
+        assert_eq!(outcome, (Some(0), vec![]), "{case}\n{}", ran.stderr);
+    }
+}
+
+#[test]
+fn a_missing_wait_shows_stale_data_and_a_timeline() {
+    let Some(faults) = host("faults.c") else { return };
+    let ran = exec("", &faults, "wrong_event buggy").0.exits(1);
+    assert_eq!(ran.stdout, "0\n");
+    snapshot("exec-missing-wait", &ran.stderr);
+}
+
+#[test]
+fn stacked_faults_show_one_after_another() {
+    let Some(program) = host("always_zero.cpp") else { return };
+    let firsts = ["invalid-launch", "uninitialized-read", "out-of-bounds", "uninitialized-read"];
+    let mut story = String::new();
+    for (mended, wanted) in firsts.into_iter().enumerate() {
+        let (ran, report) = exec("", &program, &mended.to_string());
+        assert!(codes(&report).contains(&wanted), "{}", ran.stderr);
+        let misses_upload = codes(&report).contains(&"overwritten-upload");
+        assert_eq!(misses_upload, mended < 2);
+        story += &format!("\n==== {mended} mended\n{}", ran.exits(1).stderr);
+    }
+    snapshot("exec-always-zero", &story);
+    let (ran, report) = exec("", &program, "4");
+    assert!(codes(&report).is_empty());
+    assert_eq!(ran.exits(0).stdout, "32\n");
+}
+
+#[test]
+fn a_pyopencl_program_is_checked() {
+    let python = std::env::var("PLAYGROUND_PYTHON").unwrap_or("python3".into());
+    if !have(&format!("{python} -c 'import pyopencl, mako'")) {
+        return;
+    }
+    let script = root().join("tests/hosts/reverse.py");
+    let run = |word| exec("", python.as_ref(), &format!("'{}' {word}", script.display()));
+    let (ran, report) = run("buggy");
+    assert_eq!(codes(&report), ["data-race"], "{}", ran.stderr);
+    let (ran, report) = run("");
+    assert!(codes(&report).is_empty(), "{}", ran.stderr);
+    assert_eq!(ran.exits(0).stdout, "125\n");
+}
+
+#[test]
+fn the_report_is_written_however_the_program_ends() {
+    let Some(runs) = host("runs.c") else { return };
+    for (flags, case, status) in [
+        ("", "overrun", 1),
+        ("--keep-status", "overrun", 0),
+        ("", "overrun_and_fail", 7),
+        ("", "overrun_and_crash", 128 + libc::SIGSEGV),
+        ("", "overrun_and_be_killed", 128 + libc::SIGKILL),
+    ] {
+        let (ran, report) = exec(flags, &runs, case);
+        ran.exits(status);
+        assert_eq!(codes(&report), ["out-of-bounds"], "{case}");
+        assert_eq!(report["partial"] == true, status > 128, "{case}");
+    }
+}
+
+#[test]
+fn a_fault_is_counted_over_launches_and_processes() {
+    let Some(runs) = host("runs.c") else { return };
+    let script = format!("-c '\"$0\" overrun_often & \"$0\" overrun; wait' '{}'", runs.display());
+    let (ran, report) = exec("", "sh".as_ref(), &script);
+    assert_eq!(codes(&report), ["out-of-bounds"]);
+    assert_eq!(report["findings"][0]["count"], 1001);
+    assert!(ran.exits(1).stderr.contains("1,001 launches"));
+}
+
+#[test]
+fn flags_reach_the_device() {
+    let Some(runs) = host("runs.c") else { return };
+    let printed = |flags, case| exec(flags, &runs, case).0.stdout;
+    assert_eq!(printed("", "race"), "3\n");
+    assert_eq!(printed("--schedule reverse --threads 1", "race"), "0\n");
+    assert_eq!(printed("--profile nvidia", "sub_group_size"), "32\n");
+    assert_eq!(printed("--sub-group-size 4", "sub_group_size"), "4\n");
+    let report = exec("--max-steps 10000", &runs, "overrun_and_spin").1;
+    assert!(codes(&report).contains(&"no-progress"));
+    let report = exec("--cost", &runs, "overrun_often").1;
+    assert_eq!(report["costs"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn kernels_print_in_order_with_the_program() {
+    let Some(runs) = host("runs.c") else { return };
+    let ran = exec("", &runs, "prints").0.exits(0);
+    assert_eq!(ran.stdout, "before\ninside 0\n0\n");
+}
+
+#[test]
+fn builds_warnings_and_shortcomings_have_their_status() {
+    let Some(runs) = host("runs.c") else { return };
+    for (case, code, status) in [
+        ("build_error", "compile-error", 1),
+        ("dead_load", "dead-computation", 0),
+        ("image", "unsupported", 2),
+        ("huge_buffer", "limit-exceeded", 2),
+    ] {
+        let (ran, report) = exec("", &runs, case);
+        assert_eq!(codes(&report), [code]);
+        ran.exits(status);
+    }
+    let log = exec("", &runs, "build_error").0.stdout;
+    assert!(log.starts_with("<program 2>:2:12: error: "), "{log}");
+}
+
+#[test]
+fn bad_handles_are_refused() {
+    let Some(runs) = host("runs.c") else { return };
+    let (ran, report) = exec("", &runs, "bad_handles");
+    assert_eq!(codes(&report), ["invalid-api-call"; 6]);
+    snapshot("exec-bad-handles", &ran.exits(1).stderr);
+}
+
+const ENDLESS: [&str; 4] = ["exec", "--max-steps", "999999999999999", "--"];
+
+#[test]
+fn ctrl_c_gives_the_findings_so_far() {
+    let Some(runs) = host("runs.c") else { return };
+    let mut command = support::command();
+    command.args(ENDLESS).arg(runs).arg("overrun_and_spin");
+    let mut terminal = Pty::start(command);
+    terminal.wait_for("checking k");
+    assert_eq!(terminal.press(CTRL_C).finish(), Some(130));
+    let screen = terminal.screen().contents();
+    assert!(screen.contains("out-of-bounds") && screen.contains("partial"), "{screen}");
+    assert!(!screen.contains("Ctrl-C stops"), "{screen}");
+}
+
+#[test]
+fn a_terminated_run_leaves_no_process() {
+    let Some(runs) = host("runs.c") else { return };
+    let mut command = support::command();
+    let script = r#""$0" overrun_and_spin & echo "child $! runs"; wait"#;
+    command.args(ENDLESS).args(["sh", "-c", script]).arg(runs);
+    let mut terminal = Pty::start(command);
+    let screen = terminal.wait_for("checking k");
+    let child = Path::new("/proc").join(screen.split(' ').nth(1).unwrap());
+    assert!(child.exists());
+    terminal.signal(libc::SIGTERM);
+    assert_eq!(terminal.finish(), Some(128 + libc::SIGTERM));
+    assert!(terminal.screen().contents().contains("out-of-bounds"));
+    assert!(!child.exists());
+}
+
+#[test]
+fn a_program_without_opencl_is_not_called_clean() {
+    let ran = support::playground("exec -- true").exits(0);
+    assert!(ran.stderr.contains("nothing was checked") && !ran.stderr.contains("clean"));
+}
+
+#[test]
+fn mistakes_in_the_command_line_are_named() {
+    let folder = Folder::with(&[("host.c", "")]);
+    for (line, words) in [
+        ("exec -- ./missing", "there is no such program"),
+        ("exec -- host.c", "write ./host.c"),
+        ("exec -- ./host.c", "not executable"),
+        ("exec --report no/report.json -- true", "folder does not exist"),
+        ("exec --profile nvidea -- true", "`nvidia`"),
+    ] {
+        let ran = folder.playground(line).exits(2);
+        assert!(ran.stderr.contains(words), "{}", ran.stderr);
+    }
+}
