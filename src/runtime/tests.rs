@@ -22,7 +22,11 @@ impl Bench {
 
     fn fill(&mut self, queue: usize, bytes: std::ops::Range<usize>, after: &[Event]) -> Event {
         let (buffer, pattern) = (self.buffer.clone(), vec![1]);
-        let fill = Command::Fill { buffer, bytes, pattern };
+        let fill = Command::Fill {
+            buffer,
+            bytes,
+            pattern,
+        };
         let queue = self.queues[queue];
         self.runtime.enqueue(queue, fill, after, false).unwrap()
     }

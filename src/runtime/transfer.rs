@@ -10,7 +10,8 @@ use super::queue::Pending;
 use super::watch::own_rows;
 use super::{Buffer, Command, Event, Host, Refusal, Runtime, Transfer};
 use crate::finding::{
-    ClError, CommandLabel, Detail, Finding, HostAccess, HostAccessRule, HostFault, OverwrittenUpload, WaitCause,
+    ClError, CommandLabel, Detail, Finding, HostAccess, HostAccessRule, HostFault,
+    OverwrittenUpload, WaitCause,
 };
 
 impl<H: Host> Runtime<H> {

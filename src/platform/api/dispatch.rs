@@ -6,8 +6,8 @@ use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::cl_int;
 
 use super::{
-    absent, build, context, device, enqueue, event, kernel, kernel_info, map, memory, program, queue,
-    transfer,
+    absent, build, context, device, enqueue, event, kernel, kernel_info, map, memory, program,
+    queue, transfer,
 };
 use crate::platform::abi::{In, Out};
 use crate::platform::objects::Handle;

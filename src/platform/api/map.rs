@@ -51,7 +51,12 @@ impl Platform {
         }
         self.runtime.host_mut().window = span.clone();
         self.runtime.host_mut().guard(unmap, span.clone());
-        self.closed_windows.push(ClosedWindow { memory, span, unmap, finding });
+        self.closed_windows.push(ClosedWindow {
+            memory,
+            span,
+            unmap,
+            finding,
+        });
     }
 
     pub fn unguard_window(&mut self, memory: Handle) {

@@ -170,4 +170,3 @@ pub extern "C" fn clEnqueueFillBuffer(
         })
     })
 }
-
