@@ -1,7 +1,7 @@
 //! What the platform does unasked: on its own thread, and when the program ends.
 
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::SeqCst};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::process::{self, Bell};
 use super::state::call;
@@ -15,6 +15,8 @@ static IS_ABORTING: AtomicBool = AtomicBool::new(false);
 
 /// A command with a callback runs after so long, though nobody has flushed its queue.
 const FLUSH_DELAY: Duration = Duration::from_millis(200);
+/// The thread cannot report while the one that waits for it holds the lock, or that of `malloc`.
+const REPORT_TIME: Duration = Duration::from_secs(3);
 
 pub fn start() {
     if SERVED.swap(std::process::id(), SeqCst) != std::process::id() {
@@ -48,14 +50,12 @@ pub fn wake() {
 /// may be about to die. Safe in a signal handler.
 pub fn report_now(is_aborting: bool) {
     IS_ABORTING.fetch_or(is_aborting, SeqCst);
+    let started = Instant::now();
     // A round that was under way may have looked too early, so it takes a second one.
     for _ in 0..2 {
         let before = ROUNDS.load(SeqCst);
         BELL.ring();
-        for _ in 0..500 {
-            if ROUNDS.load(SeqCst) != before {
-                break;
-            }
+        while ROUNDS.load(SeqCst) == before && started.elapsed() < REPORT_TIME {
             std::thread::sleep(Duration::from_millis(1));
         }
     }

@@ -5,10 +5,11 @@ use std::mem::discriminant;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Host, Runtime};
+use super::{Event, Host, Runtime};
 use crate::finding::{
     BufferLabel, CommandKind, CommandLabel, Detail, Finding, HostFault, WaitCause,
 };
+use crate::source::Excerpt;
 
 #[derive(Default)]
 pub(super) struct Findings {
@@ -31,7 +32,10 @@ impl Finding {
         let mut hasher = std::hash::DefaultHasher::new();
         let state = &mut hasher;
         (self.code(), &self.kernel).hash(state);
-        if let Some(place) = &self.location {
+        let is_about_commands = matches!(&self.detail, Detail::Host(fault)
+            if matches!(**fault, HostFault::MissingWait(_) | HostFault::HostAccess(_)));
+        // The host's line is looked up only for the first occurrence.
+        if let Some(place) = self.location.as_ref().filter(|_| !is_about_commands) {
             (place.line, &place.text, &place.highlight).hash(state);
         }
         match &self.detail {
@@ -78,6 +82,23 @@ fn hash_command(command: &CommandLabel, state: &mut impl Hasher) {
     }
 }
 
+/// The line of the host's own source that a fault is about.
+fn host_line(host: &impl Host, detail: &Detail) -> Option<Excerpt> {
+    let Detail::Host(fault) = detail else {
+        return None;
+    };
+    let enqueueing = |command: &CommandLabel| match command.blocking {
+        true => host.present_call(),
+        false => host.call_of(Event(command.number)),
+    };
+    match &**fault {
+        HostFault::InvalidCall(_) => host.present_call(),
+        HostFault::MissingWait(wait) => host.call_of(Event(wait.command.number)),
+        HostFault::HostAccess(access) => enqueueing(&access.command),
+        _ => None,
+    }
+}
+
 impl<H: Host> Runtime<H> {
     /// Records a finding, or adds to the count of the one with the same cause.
     pub fn report(&mut self, mut finding: Finding) {
@@ -97,6 +118,9 @@ impl<H: Host> Runtime<H> {
                 self.host.counted(index, known.count);
             }
             None => {
+                finding.location = finding
+                    .location
+                    .or_else(|| host_line(&self.host, &finding.detail));
                 self.host.found(index, &finding);
                 all.push(finding);
             }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::Event;
 use crate::finding::Finding;
 use crate::sim::{self, Memory, NdRange, Outcome};
+use crate::source::Excerpt;
 
 /// The host program's memory, named by addresses, and its ear for what happens.
 pub trait Host {
@@ -16,6 +17,19 @@ pub trait Host {
 
     /// The name of the array at an address.
     fn name_at(&self, _address: usize) -> Option<String> {
+        None
+    }
+
+    /// A finding may ask for [`Host::call_of`] the command that is being enqueued.
+    fn remember_call(&mut self, _event: Event) {}
+
+    /// The line of the host's own source that enqueued a command.
+    fn call_of(&self, _event: Event) -> Option<Excerpt> {
+        None
+    }
+
+    /// The line of the host's own source that is calling the runtime.
+    fn present_call(&self) -> Option<Excerpt> {
         None
     }
 

@@ -174,6 +174,13 @@ impl<H: Host> Runtime<H> {
         self.journal.note(Happening::Enqueued(label.clone()));
         let after = self.queues.link(queue, event, &command, wait_list);
         let order = self.place_in_order(event, &command, &after);
+        let is_transfer = matches!(
+            command,
+            Command::Read(_) | Command::Write(_) | Command::Map(..)
+        );
+        if order.has_rivals() || (is_transfer && !blocking) {
+            self.host.remember_call(event);
+        }
         self.start_transfer(event, &command, blocking);
         let pending = Pending {
             label,

@@ -114,6 +114,26 @@ fn a_missing_wait_shows_stale_data_and_a_timeline() {
 }
 
 #[test]
+fn debug_information_gives_the_line_of_the_call() {
+    if host("faults.c").is_none() {
+        return;
+    }
+    let folder = Folder::with(&[]);
+    let program = folder.path().join("faults");
+    let mut command = Command::new("cc");
+    command.arg(root().join("tests/hosts/faults.c"));
+    finish(command.args(["-g", "-lOpenCL", "-o"]).arg(&program)).exits(0);
+    for (case, call) in [
+        ("source_reused buggy", "clEnqueueWriteBuffer(queue, buffer, !buggy"),
+        ("released_twice buggy", "turn++) clReleaseMemObject"),
+    ] {
+        let mut lines = include_str!("../hosts/faults.c").lines();
+        let line = lines.position(|line| line.contains(call)).unwrap() + 1;
+        assert_eq!(exec("", &program, case).1["findings"][0]["line"], line);
+    }
+}
+
+#[test]
 fn stacked_faults_show_one_after_another() {
     let Some(program) = host("always_zero.cpp") else { return };
     let firsts = ["invalid-launch", "uninitialized-read", "out-of-bounds", "uninitialized-read"];

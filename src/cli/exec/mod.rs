@@ -120,7 +120,7 @@ impl Checked {
             _ => terminal.verdict(self.verdict(), &self.findings),
         };
         let mut sections = vec![
-            terminal.findings(&self.findings),
+            Vec::from_iter(self.findings.iter().map(|it| terminal.finding(it))).join("\n"),
             terminal.costs(&self.collector.costs),
             terminal.hanging(&terminal.bold("playground: "), &self.summary()) + &verdict,
         ];

@@ -1,6 +1,7 @@
 //! The host program's process: its memory, its signals, its threads and its way to `exec`.
 
 mod bell;
+mod caller;
 mod guard;
 mod log;
 mod pages;
@@ -10,6 +11,8 @@ mod traces;
 pub use bell::Bell;
 pub use pages::Pages;
 
+use std::backtrace::Backtrace;
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
@@ -21,6 +24,7 @@ use super::service;
 use crate::finding::Finding;
 use crate::runtime::{Event, Host, LaunchRecord};
 use crate::sim::{self, Control, Memory, Outcome};
+use crate::source::Excerpt;
 
 /// Starts the name of each of the platform's threads.
 const THREAD_PREFIX: &str = "playground";
@@ -34,6 +38,8 @@ pub struct Process {
     log: log::Log,
     guards: guard::Guards,
     traces: traces::Selection,
+    /// The calls that enqueued some of the latest commands.
+    calls: BTreeMap<Event, Backtrace>,
     control: Arc<Control>,
     threads: usize,
     /// With the process that made it: a forked child needs its own.
@@ -56,6 +62,7 @@ impl Process {
             log,
             guards: guard::Guards::default(),
             traces: traces::Selection::default(),
+            calls: BTreeMap::new(),
             control: Arc::new(Control {
                 interrupt: signals::interrupt_flag(),
                 ..Control::default()
@@ -146,6 +153,22 @@ impl Host for Process {
 
     fn write(&mut self, span: Range<usize>, writer: impl FnOnce(&mut [u8])) -> Option<()> {
         self.guards.lifted(&span, || pages::write(&span, writer))
+    }
+
+    fn remember_call(&mut self, event: Event) {
+        const MAX_CALLS: usize = 1024;
+        if self.calls.len() == MAX_CALLS {
+            self.calls.pop_first();
+        }
+        self.calls.insert(event, Backtrace::force_capture());
+    }
+
+    fn call_of(&self, event: Event) -> Option<Excerpt> {
+        caller::line_of(self.calls.get(&event)?)
+    }
+
+    fn present_call(&self) -> Option<Excerpt> {
+        caller::line_of(&Backtrace::force_capture())
     }
 
     fn guard(&mut self, event: Event, span: Range<usize>) {
