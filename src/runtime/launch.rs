@@ -361,7 +361,7 @@ impl<H: Host> Runtime<H> {
         state.exhausted = outcome.findings.iter().find(is_exhausted).cloned();
         let mut findings = Vec::new();
         if !std::mem::replace(&mut state.launched, true) {
-            // DEAD
+            findings = sim::dead_computation::find(launch.program.ir(), launch.ir());
         }
         let long = self
             .profile
