@@ -131,7 +131,11 @@ fn add_detail(setup: &Setup<'_>, plan: &Plan, mut causes: Vec<Cause>, outcome: &
     }
     outcome.findings = causes.into_iter().map(|cause| cause.finding).collect();
     if options.cost && finished {
-        outcome.costs = cost::measure(&replay);
+        // Hardware issues an access for a whole sub-group at once, whatever the schedule here.
+        outcome.costs = cost::measure(&Replay {
+            schedule: Schedule::Lockstep,
+            ..replay
+        });
         outcome.findings.extend(cost::notes(&outcome.costs));
     }
     if options.footprints && finished {

@@ -39,6 +39,17 @@ impl Machine<'_, '_> {
         let mut results = self.registers.undefined_results.take();
         for (lane, [left, right]) in results.drain(..) {
             let by_zero = divides_by_zero(op, ty, right);
+            // A value shuffled from an absent lane is our own pattern, which may overflow freely.
+            if !by_zero
+                && self
+                    .plan
+                    .site(site)
+                    .guards
+                    .iter()
+                    .any(|&flag| self.registers.get(flag, lane) != 0)
+            {
+                continue;
+            }
             let kind = if by_zero {
                 Kind::DivisionByZero
             } else {

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::race::Pair;
 use super::{Fault, Faults, Kind};
 use crate::finding::{Access, Detail, Finding, UninitializedRead};
-use crate::ir::{Reg, Role};
+use crate::ir::{Reg, Role, Space};
 use crate::sim::plan::{Plan, SiteId};
 use crate::source::Excerpt;
 
@@ -176,14 +176,19 @@ fn fold(causes: &mut Vec<Cause>, plan: &Plan) {
     }
 }
 
-/// Whether a fault is only a sign of how work-items failed to keep in step.
+/// Whether a fault is only a sign of another, although no value passes between them.
 fn follows(fault: &Fault, leader: &Fault) -> bool {
-    let is_shared = || {
+    let is_local = || {
         matches!(&fault.finding.detail, Detail::UninitializedRead(read)
         if matches!(&**read, UninitializedRead::Memory { access, .. }
-            if access.region.as_ref().is_some_and(|region| region.space == crate::ir::Space::Local)))
+            if access.region.as_ref().is_some_and(|region| region.space == Space::Local)))
     };
     match (fault.key.kind, leader.key.kind) {
+        // The write that was meant for these bytes went astray.
+        (Kind::Unwritten { allocation }, Kind::OutOfBounds { allocation: missed }) => {
+            let is_write = matches!(&leader.finding.detail, Detail::OutOfBounds(stray) if stray.access.kind.writes());
+            allocation == missed && is_write && is_local()
+        }
         (Kind::Divergence, Kind::Divergence) => fault.after_divergence && !leader.after_divergence,
         (
             Kind::Race {
@@ -192,7 +197,7 @@ fn follows(fault: &Fault, leader: &Fault) -> bool {
             | Kind::AsyncCopy,
             Kind::Divergence,
         ) => fault.in_diverged_group,
-        (Kind::Unwritten { .. }, Kind::Divergence) => fault.in_diverged_group && is_shared(),
+        (Kind::Unwritten { .. }, Kind::Divergence) => fault.in_diverged_group && is_local(),
         (
             Kind::Unwritten { allocation },
             Kind::Race {

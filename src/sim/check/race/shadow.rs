@@ -97,6 +97,10 @@ impl Shadow {
             cell.collide(word, &access, changed, ordering, found);
             cell.remember(access, changed, ordering);
         }
+        // Two different doubles may well agree in one word.
+        if found.len() > 1 && found.iter().any(|collision| !collision.same_value) {
+            found.retain(|collision| !collision.same_value);
+        }
     }
 
     fn cell(&mut self, word: usize) -> &mut Cell {
