@@ -12,9 +12,12 @@ mod exec;
 mod explain;
 pub mod files;
 pub mod flags;
+mod grade;
+mod keyboard;
 mod lesson;
 mod outcome;
 pub mod page;
+mod practice;
 mod run;
 mod site;
 pub mod status;
@@ -55,6 +58,10 @@ enum Command {
     Explain(explain::Args),
     /// Write every lesson and explanation as a static site
     Site(site::Args),
+    /// Mend buggy kernels, which are checked each time you save
+    Practice(practice::Args),
+    /// Mark submissions for a lesson's exercise
+    Grade(grade::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
     #[command(name = crate::device::WORKER_COMMAND, hide = true)]
@@ -72,6 +79,8 @@ impl Command {
             Command::Devices(args) => devices::run(&args),
             Command::Explain(args) => explain::run(&args),
             Command::Site(args) => site::run(&args),
+            Command::Practice(args) => practice::run(&args),
+            Command::Grade(args) => grade::run(&args),
             Command::Completions(args) => completions::run(&args),
             Command::DeviceWorker => Ok(crate::device::serve().map(|()| Status::Clean)?),
         }

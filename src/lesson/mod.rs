@@ -2,8 +2,10 @@
 
 mod catalog;
 mod diff;
+mod exercise;
 mod folder;
 mod format;
+mod grade;
 mod host;
 mod model;
 mod played;
@@ -13,8 +15,13 @@ mod surprise;
 mod verify;
 
 pub use catalog::{after, built_in, find};
+pub use exercise::{EXERCISE_FILE, Exercise};
 pub use folder::Folder;
 pub use format::LESSON_FILE;
+pub use grade::{
+    Attempt, Cause, Criterion, Grade, Grader, Loss, Mark, Outcome, Shortcut, Submission, Trial,
+    is_header,
+};
 pub use model::{Conditions, Lesson, Question, Role, Variant};
 pub use played::{Change, DiffLine, LineKind, Played, PlayedVariant};
 pub use player::{Choices, Player, Sweeping};

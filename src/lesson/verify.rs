@@ -5,20 +5,23 @@ use std::io;
 use std::path::Path;
 use std::sync::Mutex;
 
-use super::{Folder, LESSON_FILE, Played, PlayedVariant, Role, Surprise};
+use super::{
+    EXERCISE_FILE, Exercise, Folder, Grader, LESSON_FILE, Lesson, Loss, Played, PlayedVariant,
+    Role, Surprise,
+};
 use crate::scenario::{Error, Files, Verdict};
 
 /// A teacher's folder may also hold notes, slides and pages.
 const LESSON_EXTENSIONS: [&str; 5] = ["cl", "h", "toml", "csv", "npy"];
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub enum Problem {
     Variant { name: String, flaw: Flaw },
     NoWrongFix,
     UnusedFile(String),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub enum Flaw {
     Surprise(Surprise),
     /// A bug or a wrong fix that declares neither a finding nor a wrong output.
@@ -28,6 +31,8 @@ pub enum Flaw {
     NoTemptation,
     NothingExpected,
     SameAsBase(String),
+    /// A fix fails the exercise for this reason, or without one a bug passes it.
+    Misjudged(Option<Box<Loss>>),
 }
 
 /// `played` must have had its fixes swept.
@@ -43,6 +48,7 @@ pub fn problems(played: &Played) -> Result<Vec<Problem>, Error> {
     if played.lesson.variants_with(Role::WrongFix).next().is_none() {
         problems.push(Problem::NoWrongFix);
     }
+    problems.extend(misjudged(&played.lesson)?);
     problems.extend(unused_files(played)?.into_iter().map(Problem::UnusedFile));
     Ok(problems)
 }
@@ -71,6 +77,24 @@ fn flaws(played: &PlayedVariant, all: &[PlayedVariant]) -> Vec<Flaw> {
     surprises.chain(declared.into_iter().flatten()).collect()
 }
 
+fn misjudged(lesson: &Lesson) -> Result<Vec<Problem>, Error> {
+    if !lesson.folder.has(EXERCISE_FILE) {
+        return Ok(Vec::new());
+    }
+    let exercise = Exercise::of(lesson.clone())?;
+    let misjudged = Grader::new(&exercise, 0)?.misjudged()?.into_iter();
+    let problems = misjudged.map(|(variant, grade)| Problem::Variant {
+        name: variant.name.clone(),
+        flaw: Flaw::Misjudged(
+            grade
+                .losses()
+                .first()
+                .map(|&(_, loss)| Box::new(loss.clone())),
+        ),
+    });
+    Ok(problems.collect())
+}
+
 fn unused_files(played: &Played) -> Result<Vec<String>, Error> {
     let lesson = &played.lesson;
     let folder = Watched {
@@ -78,7 +102,7 @@ fn unused_files(played: &Played) -> Result<Vec<String>, Error> {
         read: Mutex::default(),
     };
     folder.note(LESSON_FILE);
-    folder.note("exercise.toml");
+    folder.note(EXERCISE_FILE);
     for variant in &lesson.variants {
         folder.note(&variant.scenario_file);
         variant.scenario.plan(&folder)?;

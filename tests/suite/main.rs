@@ -5,8 +5,10 @@ mod corpus;
 mod dead_computation;
 mod differential;
 mod fuzz;
+mod grade;
 mod hostile_text;
 mod mutants;
+mod practice;
 #[cfg(unix)]
 pub mod pty;
 mod race_oracle;

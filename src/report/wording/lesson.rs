@@ -3,6 +3,7 @@
 use super::phrase::{counted, joined};
 use crate::finding::{Code, Finding};
 use crate::lesson::{Flaw, PlayedVariant, Problem, Surprise};
+use crate::report::grade::summary;
 use crate::runtime::Profile;
 use crate::scenario::{DeviceRun, DeviceStatus, Setting, Verdict};
 use crate::sim::Schedule;
@@ -99,6 +100,14 @@ fn flaw(flaw: &Flaw) -> String {
     let clause = match flaw {
         Flaw::Surprise(it) => return surprise(it),
         Flaw::SameAsBase(base) => return format!("changes nothing: it is the same as `{base}`"),
+        Flaw::Misjudged(Some(loss)) => {
+            let (cause, next) = (
+                summary(&loss.cause),
+                "mend exercise.toml, or add it to `skip`",
+            );
+            return format!("does not pass the exercise ({cause}): {next}");
+        }
+        Flaw::Misjudged(None) => "is no fix, but passes the exercise: add a case that it fails",
         Flaw::NeverFails => "is no fix, but declares no failure: give it `codes` or a `verdict`",
         Flaw::FixDeclaresFailure => "is a fix, so it must have neither `codes` nor a `verdict`",
         Flaw::NoTemptation => "does not say why someone would try it: add `tempts`",

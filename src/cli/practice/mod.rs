@@ -1,0 +1,159 @@
+//! `practice`: exercises that are checked again on each save.
+
+mod progress;
+mod screens;
+mod session;
+mod workbook;
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use super::console;
+use super::grade::status_of;
+use super::lesson::LessonName;
+use super::status::{Failure, Status};
+use crate::lesson::{self, Exercise};
+use crate::report::Terminal;
+use crate::report::json::SCHEMA;
+use crate::report::wording::phrase::counted;
+use screens::Screens;
+use workbook::Workbook;
+
+#[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// The exercise to open [default: the one that was open last]
+    name: Option<String>,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Write the exercises into a folder; files that are there already stay as they are
+    Init {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+        /// Lessons' names, or folders of your own [default: every built-in lesson]
+        #[arg(value_name = "LESSON", value_parser = LessonName, hide_possible_values = true)]
+        lessons: Vec<String>,
+    },
+    /// Check an exercise once
+    Check { name: Option<String> },
+    /// Show one more hint
+    Hint { name: Option<String> },
+    /// List the exercises, and which are passed
+    List {
+        /// Print one JSON document
+        #[arg(long)]
+        json: bool,
+    },
+    /// Show the solution of an exercise that you have passed
+    Solution { name: Option<String> },
+    /// Start an exercise again; a copy of your work is kept
+    Reset {
+        name: String,
+        /// Do not ask first
+        #[arg(long)]
+        yes: bool,
+    },
+}
+
+pub fn run(args: &Args) -> Result<Status, Failure> {
+    match &args.command {
+        None if io::stdin().is_terminal() && io::stdout().is_terminal() => {
+            let (workbook, exercise) = open(args.name.as_deref())?;
+            session::run(workbook, exercise)
+        }
+        None => check(args.name.as_deref()),
+        Some(Command::Init { folder, lessons }) => init(folder, lessons),
+        Some(Command::Check { name }) => check(name.as_deref()),
+        Some(Command::Hint { name }) => {
+            let (mut workbook, exercise) = open(name.as_deref())?;
+            workbook.take_hint(&exercise)?;
+            say(&Screens::new(&workbook, &exercise).hints())
+        }
+        Some(Command::List { json }) => {
+            let (workbook, exercise) = open(None)?;
+            if *json {
+                let exercises = &workbook.progress.exercises;
+                console::print_json(&json!({"schema": SCHEMA, "exercises": exercises}))?;
+                return Ok(Status::Clean);
+            }
+            say(&Screens::new(&workbook, &exercise).list())
+        }
+        Some(Command::Solution { name }) => {
+            let (workbook, exercise) = open(name.as_deref())?;
+            say(&Screens::new(&workbook, &exercise).solution()?)
+        }
+        Some(Command::Reset { name, yes }) => reset(name, *yes),
+    }
+}
+
+fn open(name: Option<&str>) -> Result<(Workbook, Exercise), Failure> {
+    let workbook = Workbook::open()?;
+    let exercise = workbook.exercise(name)?;
+    Ok((workbook, exercise))
+}
+
+fn say(text: &str) -> Result<Status, Failure> {
+    console::print(text).map(|()| Status::Clean)
+}
+
+fn init(folder: &Path, names: &[String]) -> Result<Status, Failure> {
+    let mut lessons = names
+        .iter()
+        .map(|name| lesson::find(name))
+        .collect::<Result<Vec<_>, _>>()?;
+    if names.is_empty() {
+        lessons = lesson::built_in()?;
+    }
+    let exercises = lessons
+        .into_iter()
+        .map(Exercise::of)
+        .collect::<Result<Vec<_>, _>>()?;
+    let written = Workbook::init(folder, &exercises)?;
+    let place = folder.to_string_lossy();
+    let mut text = format!("Wrote {} into {place}", counted(written as u64, "exercise"));
+    if let kept @ 1.. = exercises.len() - written {
+        text += &format!(
+            ", and left {} untouched",
+            counted(kept as u64, "existing file")
+        );
+    }
+    let place = shlex::try_quote(&place)?;
+    let next = crate::report::printable(&format!("    cd {place}\n    playground practice\n"));
+    say(&format!(
+        "{}\n{next}",
+        Terminal::of(&io::stdout()).paragraph(&(text + ". To start:"))
+    ))
+}
+
+fn check(name: Option<&str>) -> Result<Status, Failure> {
+    let (mut workbook, exercise) = open(name)?;
+    let grade = workbook.check(&exercise)?;
+    workbook.select(&exercise)?;
+    let screens = Screens::new(&workbook, &exercise);
+    console::print(&(screens.result(&grade) + &screens.next_command(&grade)))?;
+    Ok(status_of(&grade))
+}
+
+fn reset(name: &str, yes: bool) -> Result<Status, Failure> {
+    let (mut workbook, exercise) = open(Some(name))?;
+    if !yes && workbook.has_work(&exercise)? {
+        if !io::stdin().is_terminal() {
+            let file = exercise.file_name();
+            return Err(format!("{file} holds your work: add --yes to start it again").into());
+        }
+        console::eprint(&Screens::new(&workbook, &exercise).reset_question());
+        let mut answer = String::new();
+        io::stdin().read_line(&mut answer)?;
+        if !matches!(answer.trim().to_lowercase().as_str(), "y" | "yes") {
+            return say("Nothing was changed.\n");
+        }
+    }
+    let backup = workbook.reset(&exercise)?;
+    say(&Screens::new(&workbook, &exercise).was_reset(backup.as_deref()))
+}

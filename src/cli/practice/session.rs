@@ -1,0 +1,148 @@
+//! The loop of `practice`: watch the file, check it, and listen for keys.
+
+use std::fs;
+use std::io;
+use std::time::Duration;
+
+use crossterm::event::KeyCode;
+use crossterm::terminal::{Clear, ClearType};
+use crossterm::{cursor, execute, style};
+
+use super::screens::{Screens, sections};
+use super::workbook::{Workbook, path_of};
+use crate::cli::keyboard::{Input, Keyboard};
+use crate::cli::status::{Failure, Status};
+use crate::lesson::{Exercise, Grade};
+use crate::report::Terminal;
+
+/// The file is read so often. Unlike notifications, that works on network drives and in containers.
+const LOOK_EVERY: Duration = Duration::from_millis(150);
+
+enum View {
+    Result,
+    Hints,
+    List,
+    Solution,
+    AskReset,
+    Message(String),
+}
+
+struct Session {
+    workbook: Workbook,
+    exercise: Exercise,
+    /// The file as it was when `grade` was made.
+    checked: Option<Vec<u8>>,
+    grade: Grade,
+    view: View,
+}
+
+pub fn run(mut workbook: Workbook, exercise: Exercise) -> Result<Status, Failure> {
+    let keyboard = Keyboard::open()?;
+    workbook.select(&exercise)?;
+    let mut session = Session {
+        checked: contents(&exercise),
+        grade: workbook.check(&exercise)?,
+        workbook,
+        exercise,
+        view: View::Result,
+    };
+    let status = session.listen(&keyboard);
+    drop(keyboard);
+    crate::cli::console::eprint("\n");
+    status
+}
+
+fn contents(exercise: &Exercise) -> Option<Vec<u8>> {
+    fs::read(path_of(exercise)).ok()
+}
+
+impl Session {
+    fn listen(&mut self, keyboard: &Keyboard) -> Result<Status, Failure> {
+        self.draw()?;
+        loop {
+            match keyboard.next(LOOK_EVERY)? {
+                Input::Stop(status) => return Ok(status),
+                Input::Key(KeyCode::Char('q')) => return Ok(Status::Clean),
+                Input::Key(key) => self.press(key)?,
+                Input::Resized => {}
+                Input::Nothing if contents(&self.exercise) == self.checked => continue,
+                Input::Nothing => self.check()?,
+            }
+            self.draw()?;
+        }
+    }
+
+    fn press(&mut self, key: KeyCode) -> Result<(), Failure> {
+        self.view = match (&self.view, key) {
+            (View::AskReset, KeyCode::Char('y')) => self.reset()?,
+            (View::AskReset, _) => View::Result,
+            (View::List, KeyCode::Down | KeyCode::Char('n')) => {
+                self.turn(1).map(|()| View::List)?
+            }
+            (View::List, KeyCode::Up | KeyCode::Char('p')) => self.turn(-1).map(|()| View::List)?,
+            (_, KeyCode::Char('n')) => self.turn(1).map(|()| View::Result)?,
+            (_, KeyCode::Char('p')) => self.turn(-1).map(|()| View::Result)?,
+            (_, KeyCode::Char('l')) => View::List,
+            (_, KeyCode::Char('s')) => View::Solution,
+            (_, KeyCode::Char('r')) => View::AskReset,
+            (_, KeyCode::Char('h')) => self
+                .workbook
+                .take_hint(&self.exercise)
+                .map(|()| View::Hints)?,
+            _ => View::Result,
+        };
+        Ok(())
+    }
+
+    fn check(&mut self) -> Result<(), Failure> {
+        // Read first: a save during the check then leads to another.
+        self.checked = contents(&self.exercise);
+        self.grade = self.workbook.check(&self.exercise)?;
+        self.view = View::Result;
+        Ok(())
+    }
+
+    fn turn(&mut self, by: isize) -> Result<(), Failure> {
+        let progress = &self.workbook.progress;
+        let at = progress.position(&self.exercise.lesson.name).unwrap_or(0) as isize;
+        let next =
+            &progress.exercises[(at + by).rem_euclid(progress.exercises.len() as isize) as usize];
+        self.exercise = self.workbook.exercise(Some(&next.name))?;
+        self.workbook.select(&self.exercise)?;
+        self.check()
+    }
+
+    fn reset(&mut self) -> Result<View, Failure> {
+        let backup = self.workbook.reset(&self.exercise)?;
+        self.check()?;
+        let screens = Screens::new(&self.workbook, &self.exercise);
+        Ok(View::Message(screens.was_reset(backup.as_deref())))
+    }
+
+    fn draw(&self) -> io::Result<()> {
+        let screens = Screens::new(&self.workbook, &self.exercise);
+        let result = || screens.result(&self.grade);
+        let back = || "Enter goes back. ".to_owned();
+        let text = match &self.view {
+            View::Result => result() + &screens.keys(),
+            View::Hints => sections([result(), screens.hints(), screens.keys()]),
+            View::Message(message) => sections([result(), message.clone(), screens.keys()]),
+            View::AskReset => sections([result(), screens.reset_question()]),
+            View::List => screens.list() + "Up and Down choose, Enter opens. ",
+            View::Solution => match screens.solution() {
+                Ok(solution) => sections([solution, back()]),
+                Err(Failure(why)) => {
+                    sections([Terminal::of(&io::stdout()).paragraph(&why), back()])
+                }
+            },
+        };
+        // The main screen, not the alternate one, so that a long finding can be scrolled.
+        let lines = style::Print(text.replace('\n', "\r\n"));
+        execute!(
+            io::stdout(),
+            Clear(ClearType::All),
+            cursor::MoveTo(0, 0),
+            lines
+        )
+    }
+}

@@ -1,0 +1,260 @@
+//! From what the trials found to marks.
+
+use serde::Deserialize;
+
+use super::{Attempt, Grader, Outcome, Trial};
+use crate::finding::{Code, Finding};
+use crate::lesson::Exercise;
+use crate::scenario::Verdict;
+
+/// Work is shared if all of it is more than so many times the longest path through it.
+const LEAST_SPEEDUP: u64 = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Criterion {
+    Builds,
+    RightOutput,
+    NoRaces,
+    InBounds,
+    Initialised,
+    Portable,
+    /// Only where the lesson counts costs.
+    Efficient,
+}
+
+const USUAL_POINTS: [(Criterion, u32); 7] = [
+    (Criterion::Builds, 2),
+    (Criterion::RightOutput, 8),
+    (Criterion::NoRaces, 4),
+    (Criterion::InBounds, 2),
+    (Criterion::Initialised, 2),
+    (Criterion::Portable, 2),
+    (Criterion::Efficient, 10),
+];
+
+impl Criterion {
+    /// What a finding costs. `None` for those that only explain a wrong output.
+    fn broken_by(code: Code) -> Option<Criterion> {
+        Some(match code {
+            Code::DataRace | Code::SameValueRace | Code::MissingWait => Criterion::NoRaces,
+            Code::OutOfBounds | Code::MisalignedAccess | Code::AccessFlags => Criterion::InBounds,
+            Code::UninitializedRead => Criterion::Initialised,
+            Code::UncoalescedAccess | Code::BankConflict => Criterion::Efficient,
+            Code::BarrierDivergence
+            | Code::DivergentCollective
+            | Code::UndefinedBroadcast
+            | Code::DivisionByZero
+            | Code::SignedOverflow
+            | Code::InvalidApiCall
+            | Code::LongRunning => Criterion::Portable,
+            Code::CompileError
+            | Code::InvalidLaunch
+            | Code::NoProgress
+            | Code::WrongResult
+            | Code::DeadComputation
+            | Code::OverwrittenUpload
+            | Code::Unsupported
+            | Code::LimitExceeded => return None,
+        })
+    }
+}
+
+/// A criterion is met in every trial, or earns nothing.
+#[derive(Clone, Debug)]
+pub struct Mark {
+    pub criterion: Criterion,
+    pub points: u32,
+    pub loss: Option<Loss>,
+}
+
+impl Mark {
+    pub fn score(&self) -> u32 {
+        if self.loss.is_none() { self.points } else { 0 }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Loss {
+    pub cause: Cause,
+    /// The first that shows it.
+    pub trial: Option<Trial>,
+}
+
+impl From<Cause> for Loss {
+    fn from(cause: Cause) -> Loss {
+        Loss { cause, trial: None }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Cause {
+    Findings(Vec<Finding>),
+    /// With the file or its host lines, in words.
+    Problem(String),
+    Shortcut(Shortcut),
+    /// It cannot be judged until this other criterion is met.
+    Needs(Criterion),
+}
+
+impl Cause {
+    pub fn findings(&self) -> &[Finding] {
+        match self {
+            Cause::Findings(findings) => findings,
+            _ => &[],
+        }
+    }
+}
+
+/// Ways to avoid every fault by avoiding the task.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shortcut {
+    WritesNothing,
+    IgnoresInput,
+    OneWorkItem,
+}
+
+pub(super) fn of(exercise: &Exercise) -> Vec<(Criterion, u32)> {
+    let counts_costs = exercise.bug().conditions.cost;
+    let usual = USUAL_POINTS.into_iter();
+    usual
+        .filter(|(criterion, _)| counts_costs || *criterion != Criterion::Efficient)
+        .map(|(criterion, usual)| {
+            (
+                criterion,
+                *exercise.points.get(&criterion).unwrap_or(&usual),
+            )
+        })
+        .collect()
+}
+
+fn marked(grader: &Grader<'_>, loss: impl Fn(Criterion) -> Option<Loss>) -> Outcome {
+    let mark = |&(criterion, points): &(Criterion, u32)| Mark {
+        criterion,
+        points,
+        loss: loss(criterion),
+    };
+    Outcome::Marked(grader.rubric.iter().map(mark).collect())
+}
+
+pub(super) fn unbuilt(grader: &Grader<'_>, cause: Cause) -> Outcome {
+    marked(grader, |criterion| match criterion {
+        Criterion::Builds => Some(cause.clone().into()),
+        _ => Some(Cause::Needs(Criterion::Builds).into()),
+    })
+}
+
+pub(super) fn judge(grader: &Grader<'_>, attempts: &[Attempt]) -> Outcome {
+    if let Some(loss) = first_with(attempts, Code::is_shortcoming) {
+        return Outcome::ForTheTeacher(loss);
+    }
+    let (away, home): (Vec<_>, Vec<_>) =
+        attempts.iter().partition(|attempt| attempt.trial.elsewhere);
+    let ran: Vec<_> = home
+        .iter()
+        .copied()
+        .filter(|attempt| attempt.finished())
+        .collect();
+    let shortcut = shortcut(&ran, grader.exercise);
+    // A run that was cut short, or that shirked, shows the absence of no fault.
+    let hangs = home.iter().any(|attempt| attempt.drew(Code::NoProgress));
+    let untested = shortcut.is_some() || hangs || ran.is_empty();
+    let wrong = shortcut.or_else(|| first_wrong(&home));
+    let unproven = || Cause::Needs(Criterion::RightOutput).into();
+    marked(grader, |criterion| {
+        let found = first_with(attempts, |code| {
+            Criterion::broken_by(code) == Some(criterion)
+        });
+        found.or_else(|| match criterion {
+            Criterion::Builds => None,
+            Criterion::RightOutput => wrong.clone(),
+            Criterion::Portable | Criterion::Efficient if wrong.is_some() => Some(unproven()),
+            Criterion::Portable => first_wrong(&away),
+            _ => untested.then(unproven),
+        })
+    })
+}
+
+impl Attempt {
+    fn drew(&self, code: Code) -> bool {
+        self.run
+            .findings
+            .iter()
+            .any(|finding| finding.code() == code)
+    }
+
+    fn finished(&self) -> bool {
+        let stops = [Code::CompileError, Code::InvalidLaunch, Code::NoProgress];
+        !stops.into_iter().any(|code| self.drew(code))
+    }
+
+    fn loss(&self, cause: Cause) -> Loss {
+        let trial = Some(self.trial.clone());
+        Loss { cause, trial }
+    }
+
+    fn findings(&self, matters: impl Fn(Code) -> bool) -> Vec<Finding> {
+        let findings = self.run.findings.iter();
+        findings
+            .filter(|finding| matters(finding.code()))
+            .cloned()
+            .collect()
+    }
+
+    /// Whether a kernel read a buffer that is no expected output, if there is such a buffer.
+    fn reads_input(&self) -> bool {
+        let is_input = |buffer: usize| self.plan.buffers[buffer].expected.is_none();
+        let launches = self.run.launches.iter();
+        let mut uses = launches.flat_map(|launch| launch.buffers.iter().zip(&launch.usage));
+        uses.any(|(buffer, usage)| usage.read.is_some() && buffer.is_some_and(is_input))
+            || !(0..self.plan.buffers.len()).any(is_input)
+    }
+
+    fn writes(&self) -> bool {
+        let mut uses = self.run.launches.iter().flat_map(|launch| &launch.usage);
+        uses.any(|usage| usage.written.is_some())
+    }
+
+    fn shares_work(&self) -> bool {
+        let mut works = self.run.launches.iter().map(|launch| launch.work);
+        works.any(|work| work.writers > 1 || work.total / LEAST_SPEEDUP > work.longest)
+    }
+
+    fn size(&self) -> usize {
+        let allocations = self.plan.allocations();
+        allocations.map(|allocation| allocation.initial.len()).sum()
+    }
+}
+
+fn first_with(attempts: &[Attempt], matters: impl Fn(Code) -> bool) -> Option<Loss> {
+    attempts.iter().find_map(|attempt| {
+        let findings = attempt.findings(&matters);
+        (!findings.is_empty()).then(|| attempt.loss(Cause::Findings(findings)))
+    })
+}
+
+fn first_wrong(attempts: &[&Attempt]) -> Option<Loss> {
+    let matches =
+        |attempt: &Attempt| matches!(attempt.run.verdict, Verdict::Clean | Verdict::RightByLuck);
+    let wrong = attempts
+        .iter()
+        .find(|attempt| !attempt.finished() || !matches(attempt))?;
+    let findings = wrong.findings(|code| Criterion::broken_by(code).is_none());
+    Some(wrong.loss(Cause::Findings(findings)))
+}
+
+/// One work-item is enough for a small case, so that is judged only where every case ran.
+fn shortcut(ran: &[&Attempt], exercise: &Exercise) -> Option<Loss> {
+    let largest = ran.iter().max_by_key(|attempt| attempt.size())?;
+    let all_ran = ran.len() > exercise.cases.len();
+    let shortcut = if !ran.iter().any(|attempt| attempt.writes()) {
+        Shortcut::WritesNothing
+    } else if !ran.iter().any(|attempt| attempt.reads_input()) {
+        Shortcut::IgnoresInput
+    } else if all_ran && !exercise.one_work_item && !largest.shares_work() {
+        Shortcut::OneWorkItem
+    } else {
+        return None;
+    };
+    Some(largest.loss(Cause::Shortcut(shortcut)))
+}

@@ -1,0 +1,160 @@
+//! A student's file, and the few other files that it may read.
+
+use std::fs;
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+
+use crate::lesson::Folder;
+use crate::scenario::{Files, Scenario, Value};
+use crate::source::decode;
+
+const MAX_BYTES: u64 = 256 << 10;
+/// Other students' kernels and the teacher's results may lie in the same folder.
+const HEADER_ENDINGS: [&str; 3] = ["h", "clh", "inc"];
+/// Marks the lesson's own data files. No `#include` can spell it.
+const LESSON_DATA: &str = "\n";
+
+pub struct Submission {
+    /// As findings show it.
+    pub name: String,
+    source: Source,
+}
+
+enum Source {
+    Disk(PathBuf),
+    Text(String),
+}
+
+pub(super) enum Refusal {
+    Unreadable(String),
+    NoKernel(String),
+}
+
+impl Submission {
+    /// The file is read when it is graded.
+    pub fn at(path: &Path) -> Submission {
+        Submission {
+            name: path.display().to_string(),
+            source: Source::Disk(path.to_owned()),
+        }
+    }
+
+    /// It can include nothing.
+    pub fn of_text(name: String, text: String) -> Submission {
+        let source = Source::Text(text);
+        Submission { name, source }
+    }
+
+    pub(super) fn open<'a>(&'a self, lesson: &'a Folder) -> Result<Sandbox<'a>, Refusal> {
+        let name = &self.name;
+        let text = match &self.source {
+            Source::Text(text) => text.clone(),
+            Source::Disk(path) => {
+                decode(&read_small(path).map_err(|error| match error.kind() {
+                    io::ErrorKind::FileTooLarge => Refusal::NoKernel(format!("{name}: {error}")),
+                    io::ErrorKind::NotFound => {
+                        Refusal::Unreadable(format!("there is no file {name}"))
+                    }
+                    _ => Refusal::Unreadable(format!("cannot read {name}: {error}")),
+                })?)
+            }
+        };
+        if text.trim().is_empty() {
+            return Err(Refusal::NoKernel(format!("{name} is empty")));
+        }
+        if text.contains('\0') {
+            return Err(Refusal::NoKernel(format!(
+                "{name} is not text: hand in the kernel's source"
+            )));
+        }
+        Ok(Sandbox {
+            submission: self,
+            lesson,
+            text,
+        })
+    }
+}
+
+fn read_small(path: &Path) -> io::Result<Vec<u8>> {
+    // Opening a pipe would wait for ever.
+    if !fs::metadata(path)?.is_file() {
+        return Err(io::Error::other("it is not an ordinary file"));
+    }
+    let mut bytes = Vec::new();
+    fs::File::open(path)?
+        .take(MAX_BYTES + 1)
+        .read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MAX_BYTES {
+        let problem = format!(
+            "it is larger than the {} KiB that an exercise allows",
+            MAX_BYTES >> 10
+        );
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, problem));
+    }
+    Ok(bytes)
+}
+
+/// The submission, the headers in its folder, and the data files that the lesson's host names.
+pub(super) struct Sandbox<'a> {
+    submission: &'a Submission,
+    lesson: &'a Folder,
+    text: String,
+}
+
+impl Sandbox<'_> {
+    pub fn kernel_text(&self) -> &str {
+        &self.text
+    }
+
+    /// Makes the host's `@FILE` values come from the lesson, and its program from here.
+    pub fn keep_data_of(host: &mut Scenario) {
+        let folder = PathBuf::from(std::mem::take(&mut host.folder));
+        let storage = host.buffers.values_mut().chain(host.arrays.values_mut());
+        for value in storage
+            .map(|storage| &mut storage.value)
+            .chain(host.expect.values_mut())
+        {
+            if let Value::File(path) = value {
+                *path = format!("{LESSON_DATA}{}", folder.join(&*path).display());
+            }
+        }
+    }
+
+    fn header(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let refusal =
+            || io::Error::other("a submission may include only .h files from its own folder");
+        let Source::Disk(own) = &self.submission.source else {
+            return Err(io::ErrorKind::NotFound.into());
+        };
+        let folder = own.parent().unwrap_or(Path::new(""));
+        // Judged by its spelling first, so that the answer tells nothing about other folders.
+        let inner = path.strip_prefix(folder).map_err(|_| refusal())?;
+        let descends = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+        if !inner.components().all(descends) || !is_header(path) {
+            return Err(refusal());
+        }
+        let real = path.canonicalize()?;
+        if !real.starts_with(folder.join(".").canonicalize()?) || !is_header(&real) {
+            return Err(refusal());
+        }
+        read_small(&real)
+    }
+}
+
+/// Whether a submission may include a file of this name.
+pub fn is_header(path: &Path) -> bool {
+    let ending = path.extension().unwrap_or_default();
+    HEADER_ENDINGS.iter().any(|known| ending == *known)
+}
+
+impl Files for Sandbox<'_> {
+    fn bytes(&self, path: &str) -> io::Result<Vec<u8>> {
+        if path == self.submission.name {
+            return Ok(self.text.clone().into_bytes());
+        }
+        match path.strip_prefix(LESSON_DATA) {
+            Some(data) => self.lesson.bytes(data),
+            None => self.header(Path::new(path)),
+        }
+    }
+}

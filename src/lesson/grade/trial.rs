@@ -1,0 +1,114 @@
+//! The sizes, devices and schedules that a submission must get through.
+
+use super::launches_mut;
+use crate::ir::Program;
+use crate::lesson::Exercise;
+use crate::runtime::Profile;
+use crate::scenario::{Error, Plan, Scenario, Simulator};
+use crate::sim::Schedule;
+
+/// Narrower than any profile's, for kernels that count on a least width.
+const NARROW_SUB_GROUP: u32 = 4;
+
+#[derive(Clone, Debug)]
+pub struct Trial {
+    /// From 1, as `--replay` takes it.
+    pub number: usize,
+    pub sizes: Vec<(String, i64)>,
+    pub profile: Profile,
+    pub schedule: Schedule,
+    /// A launch without a local size gets groups of one work-item, as a device may choose.
+    pub lone_work_items: bool,
+    /// It is not on the lesson's own device, so its output counts for `portable`.
+    pub elsewhere: bool,
+    /// The unseen case, or `None` for the lesson's own sizes and data.
+    pub(super) case: Option<usize>,
+}
+
+/// Every case on the lesson's device, then every case on each other one.
+pub(super) fn all(exercise: &Exercise) -> Result<Vec<Trial>, Error> {
+    let conditions = &exercise.bug().conditions;
+    let mut home = conditions
+        .profile
+        .as_deref()
+        .map_or(Ok(Profile::default()), Profile::named)?;
+    if let Some(size) = conditions.sub_group_size {
+        home = home.with_sub_group_size(size)?;
+    }
+    let narrow = Profile::default().with_sub_group_size(NARROW_SUB_GROUP)?;
+    let settings = [
+        (home, conditions.schedule.unwrap_or_default(), false),
+        (Profile::named("nvidia")?, Schedule::Reverse, false),
+        (Profile::named("wave64")?, Schedule::Serial, false),
+        (Profile::named("small-igpu")?, Schedule::Random(1), false),
+        (narrow, Schedule::Lockstep, true),
+    ];
+    let mut cases = vec![(None, exercise.host.scope()?.sizes().to_vec())];
+    for case in 0..exercise.cases.len() {
+        let mut host = exercise.host.clone();
+        exercise.disguise(&mut host, case)?;
+        let plan = host.plan(&exercise.lesson.folder);
+        let plan = plan.map_err(|error| error.within(format_args!("case {}", case + 1)))?;
+        cases.push((Some(case), plan.sizes));
+    }
+    let mut trials = Vec::new();
+    for (index, (profile, schedule, lone_work_items)) in settings.into_iter().enumerate() {
+        for (case, sizes) in &cases {
+            trials.push(Trial {
+                number: trials.len() + 1,
+                sizes: sizes.clone(),
+                profile: profile.clone(),
+                schedule,
+                lone_work_items,
+                elsewhere: index > 0,
+                case: *case,
+            });
+        }
+    }
+    Ok(trials)
+}
+
+impl Trial {
+    /// Sets the host's local sizes, and returns the trial as it is then played.
+    pub(super) fn fitted_to(&self, host: &mut Scenario, program: &Program) -> Trial {
+        let mut trial = Trial {
+            lone_work_items: false,
+            ..self.clone()
+        };
+        if let Ok(scope) = host.scope() {
+            trial.sizes = scope.sizes().to_vec();
+        }
+        // A device that lacks a required feature still lends its width and its schedule.
+        if lacks_a_feature(&self.profile, host) {
+            trial.profile = Profile {
+                sub_group_size: self.profile.sub_group_size,
+                ..Profile::default()
+            };
+        }
+        for launch in launches_mut(host).filter(|launch| launch.local.is_none()) {
+            let required = program
+                .kernel(&launch.kernel)
+                .and_then(|kernel| kernel.required_group_size);
+            trial.lone_work_items |= self.lone_work_items && required.is_none();
+            if let Some(local) = required.or(self.lone_work_items.then_some([1; 3])) {
+                let sizes = local.into_iter().take(launch.global.len());
+                launch.local = Some(sizes.map(|size| (size as i64).into()).collect());
+            }
+        }
+        trial
+    }
+}
+
+fn lacks_a_feature(profile: &Profile, host: &Scenario) -> bool {
+    let (profile, requires) = (profile.clone(), host.requires.clone());
+    let simulator = Simulator {
+        profile,
+        ..Simulator::default()
+    };
+    simulator
+        .lacks(&Plan {
+            requires,
+            ..Plan::default()
+        })
+        .is_some()
+}

@@ -1,0 +1,180 @@
+//! Grades in words, and in the formats that spreadsheets, CI and Gradescope read.
+
+mod formats;
+mod json;
+mod terminal;
+
+use std::collections::BTreeMap;
+
+use super::wording::phrase::{joined, shortened};
+use super::{Terminal, Wording, printable};
+use crate::finding::Code;
+use crate::lesson::{Cause, Criterion, Grade, Grader, Loss, Outcome, Shortcut, Trial};
+
+/// A problem may quote a line of the submission, and that may be very long.
+const LONGEST_SUMMARY: usize = 400;
+
+/// The grades of one exercise.
+#[derive(Clone, Copy)]
+pub struct Class<'a> {
+    pub grader: &'a Grader<'a>,
+    pub grades: &'a [Grade],
+}
+
+impl Class<'_> {
+    /// In how many submissions each code was found, the commonest first.
+    fn code_counts(self) -> Vec<(Code, usize)> {
+        let mut counts = BTreeMap::new();
+        for code in self.grades.iter().flat_map(|grade| &grade.codes) {
+            *counts.entry(*code).or_insert(0) += 1;
+        }
+        let mut counts: Vec<(Code, usize)> = counts.into_iter().collect();
+        counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+        counts
+    }
+
+    fn count(self, wanted: Standing) -> usize {
+        let standings = self.grades.iter().map(Standing::of);
+        standings.filter(|standing| *standing == wanted).count()
+    }
+
+    /// Of those that have a score.
+    fn mean(self) -> Option<f64> {
+        let scores: Vec<f64> = self
+            .grades
+            .iter()
+            .filter_map(Grade::score)
+            .map(f64::from)
+            .collect();
+        (!scores.is_empty()).then(|| scores.iter().sum::<f64>() / scores.len() as f64)
+    }
+
+    fn replay(self, grade: &Grade, loss: &Loss) -> String {
+        let word = |text: &str| {
+            let text = if text.starts_with('-') {
+                format!("./{text}")
+            } else {
+                text.to_owned()
+            };
+            shlex::try_quote(&text).map_or(text.clone(), String::from)
+        };
+        let lesson = word(&self.grader.exercise.lesson.folder.argument());
+        let mut command = format!("playground grade {lesson} {}", word(&grade.name));
+        if let Some(trial) = &loss.trial {
+            command += &format!(" --replay {}", trial.number);
+            if self.grader.seed != 0 {
+                command += &format!(" --seed {}", self.grader.seed);
+            }
+        }
+        one_line(&command)
+    }
+
+    /// All that a student needs to know of one loss, as plain text.
+    fn feedback(self, grade: &Grade, loss: &Loss) -> String {
+        let text = Terminal::PLAIN.loss(loss);
+        match loss.cause {
+            Cause::Needs(_) => text,
+            _ => format!("{text}replay: {}\n", self.replay(grade, loss)),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Standing {
+    Passed,
+    Failed,
+    Review,
+}
+
+impl Standing {
+    fn of(grade: &Grade) -> Standing {
+        match grade.outcome {
+            Outcome::ForTheTeacher(_) => Standing::Review,
+            _ if grade.passed() => Standing::Passed,
+            _ => Standing::Failed,
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Standing::Passed => "passed",
+            Standing::Failed => "failed",
+            Standing::Review => "review",
+        }
+    }
+}
+
+const REVIEW: &str = "needs the teacher";
+
+fn title(criterion: Criterion) -> &'static str {
+    match criterion {
+        Criterion::Builds => "builds",
+        Criterion::RightOutput => "right output",
+        Criterion::NoRaces => "no races",
+        Criterion::InBounds => "in bounds",
+        Criterion::Initialised => "initialised",
+        Criterion::Portable => "portable",
+        Criterion::Efficient => "efficient",
+    }
+}
+
+fn losses(grade: &Grade) -> Vec<(&'static str, &Loss)> {
+    let losses = grade.losses().into_iter();
+    losses
+        .map(|(criterion, loss)| (criterion.map_or(REVIEW, title), loss))
+        .collect()
+}
+
+/// One sentence.
+pub fn summary(cause: &Cause) -> String {
+    let text = match cause {
+        Cause::Findings(findings) => match findings.first() {
+            Some(first) => {
+                let line = first
+                    .location
+                    .as_ref()
+                    .map(|place| format!(" (line {})", place.line));
+                format!(
+                    "{}: {}{}",
+                    first.code(),
+                    Wording::of(first).headline,
+                    line.unwrap_or_default()
+                )
+            }
+            None => "the expected output was not made".to_owned(),
+        },
+        Cause::Problem(problem) => problem.clone(),
+        Cause::Shortcut(Shortcut::WritesNothing) => "the kernel writes no output".to_owned(),
+        Cause::Shortcut(Shortcut::IgnoresInput) => "the kernel never reads its input".to_owned(),
+        Cause::Shortcut(Shortcut::OneWorkItem) => {
+            "one work-item does all the work: share it among many".to_owned()
+        }
+        Cause::Needs(criterion) => format!("not judged until `{}` is met", title(*criterion)),
+    };
+    one_line(&shortened(&text, LONGEST_SUMMARY))
+}
+
+/// `rows = 7, cols = 5; profile nvidia, sub-groups of 32, schedule reverse`
+fn circumstances(trial: &Trial) -> String {
+    let sizes = trial
+        .sizes
+        .iter()
+        .map(|(name, size)| format!("{name} = {size}"));
+    let mut parts = vec![joined(sizes, ", ")];
+    let profile = &trial.profile;
+    parts.push(format!(
+        "profile {}, sub-groups of {}, schedule {}",
+        profile.name, profile.sub_group_size, trial.schedule
+    ));
+    if trial.lone_work_items {
+        parts.push(
+            "groups of one work-item, which a device may choose without a local size".to_owned(),
+        );
+    }
+    parts.retain(|part| !part.is_empty());
+    parts.join("; ")
+}
+
+fn one_line(text: &str) -> String {
+    printable(text).replace(['\n', '\t'], " ")
+}

@@ -1,0 +1,1 @@
+#define AT(row, col, width) ((row) * (width) + (col))

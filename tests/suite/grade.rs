@@ -1,0 +1,268 @@
+//! `grade`, as an assistant uses it.
+
+use serde_json::Value;
+
+use crate::support::{Folder, playground, root, snapshot};
+
+fn kernel(name: &str, launch: &str) -> String {
+    let path = root().join(format!("kernels/race-condition/{name}.cl"));
+    format!(
+        "// global: {launch}\n{}",
+        std::fs::read_to_string(path).unwrap()
+    )
+}
+
+fn right() -> String {
+    kernel("one-owner", "rows, cols")
+}
+
+fn submissions(report: &Value) -> &[Value] {
+    report["submissions"].as_array().unwrap()
+}
+
+fn named<'a>(report: &'a Value, file: &str) -> &'a Value {
+    let is_it = |entry: &&Value| entry["file"].as_str().unwrap().ends_with(file);
+    submissions(report).iter().find(is_it).unwrap()
+}
+
+fn read(folder: &Folder, name: &str) -> String {
+    std::fs::read_to_string(folder.path().join(name)).unwrap()
+}
+
+#[test]
+fn a_right_kernel_gets_full_marks_however_it_is_written() {
+    let report = playground("grade race-condition tests/submissions/right --json")
+        .exits(0)
+        .json();
+    assert_eq!(submissions(&report).len(), 6);
+    assert!(
+        submissions(&report)
+            .iter()
+            .all(|entry| entry["score"] == 20)
+    );
+}
+
+#[test]
+fn shortcuts_and_faults_cost_their_own_marks() {
+    let ran = playground("grade race-condition tests/submissions/wrong").exits(1);
+    snapshot("grade-class", &ran.stdout);
+}
+
+#[test]
+fn one_submission_is_shown_in_full_and_its_replay_works() {
+    let folder = Folder::with(&[("my try.cl", &kernel("buggy", "rows, inner"))]);
+    let ran = folder
+        .playground("grade race-condition 'my try.cl' --seed 7")
+        .exits(1);
+    snapshot("grade-one", &ran.stdout);
+    let command = ran
+        .stdout
+        .lines()
+        .find_map(|line| line.strip_prefix("replay: playground "));
+    let replay = folder.playground(command.unwrap()).exits(1);
+    assert!(
+        replay.stdout.contains("error[data-race]"),
+        "{}",
+        replay.stdout
+    );
+}
+
+#[test]
+fn the_seed_changes_the_unseen_data_and_threads_change_nothing() {
+    let folder = Folder::with(&[
+        ("a.cl", &right()),
+        ("b.cl", &kernel("barrier", "rows, inner")),
+    ]);
+    let output = |flags: &str| {
+        folder
+            .playground(&format!("grade race-condition --json {flags}"))
+            .stdout
+    };
+    assert_ne!(
+        output("a.cl --replay 3"),
+        output("a.cl --replay 3 --seed 1")
+    );
+    assert_eq!(output(". --threads 1"), output(". --threads 3"));
+}
+
+#[test]
+fn a_bad_file_costs_only_its_own_grade() {
+    let folder = Folder::with(&[
+        ("empty.cl", ""),
+        ("huge.cl", &(right() + &"// padding\n".repeat(100_000))),
+        (
+            "vast-launch.cl",
+            &kernel("one-owner", "1000000000, 1000000000"),
+        ),
+        (
+            "many-launches.cl",
+            &format!("// repeat: 99999\n{}", right()),
+        ),
+        ("bad-line.cl", &kernel("one-owner", "rows cols")),
+        ("no-kernel.cl", "int helper(void) { return 1; }"),
+        ("right.cl", &right()),
+    ]);
+    folder.write(
+        "binary.cl",
+        (0..=255).cycle().take(5000).collect::<Vec<u8>>(),
+    );
+    let report = folder
+        .playground("grade race-condition . --json")
+        .exits(1)
+        .json();
+    for (file, reason) in [
+        ("empty.cl", "is empty"),
+        ("huge.cl", "256 KiB"),
+        ("vast-launch.cl", "work-items"),
+        ("many-launches.cl", "99999 launches"),
+        ("bad-line.cl", "bad-line.cl:1"),
+        ("no-kernel.cl", "no kernel"),
+        ("binary.cl", "not text"),
+    ] {
+        let entry = named(&report, file);
+        assert_eq!(entry["score"], 0, "{entry}");
+        assert!(
+            entry["tests"][0]["message"]
+                .as_str()
+                .unwrap()
+                .contains(reason),
+            "{entry}"
+        );
+    }
+    assert_eq!(named(&report, "right.cl")["score"], 20);
+}
+
+#[test]
+fn what_the_tool_cannot_judge_has_no_score() {
+    let image = "kernel void matmul(read_only image2d_t picture) {}";
+    let folder = Folder::with(&[("image.cl", image)]);
+    let line = "grade race-condition image.cl gone.cl --json --csv g.csv --junit g.xml --gradescope g.json";
+    let report = folder.playground(line).exits(2).json();
+    for entry in submissions(&report) {
+        assert_eq!(
+            (&entry["status"], &entry["score"]),
+            (&"review".into(), &Value::Null)
+        );
+    }
+    assert!(read(&folder, "g.csv").contains("image.cl,review,,20,,,,,,,unsupported,"));
+    assert_eq!(read(&folder, "g.xml").matches("<error ").count(), 2);
+    assert!(!read(&folder, "g.json").contains("\"score\""));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_submission_reads_only_the_headers_in_its_folder() {
+    let folder = Folder::with(&[
+        ("answer.h", &right()),
+        ("class/ada.cl", &right()),
+        ("class/own.h", &right()),
+    ]);
+    let outside = folder.path().join("answer.h");
+    let link =
+        |to: &str, name: &str| std::os::unix::fs::symlink(to, folder.path().join(name)).unwrap();
+    link("../answer.h", "class/link.h");
+    link("ada.cl", "class/neighbour.h");
+    link("ada.cl", "class/linked.cl");
+    let paths = [
+        "own.h",
+        "../answer.h",
+        outside.to_str().unwrap(),
+        "ada.cl",
+        "link.h",
+        "neighbour.h",
+        "answer.h",
+    ];
+    for (number, path) in paths.iter().enumerate() {
+        let text = format!("// global: rows, cols\n// options: -I . -I ..\n#include \"{path}\"\n");
+        folder.write(&format!("class/{number}.cl"), text);
+    }
+    let ran = folder
+        .playground("grade race-condition class --json")
+        .exits(1);
+    assert!(
+        ran.stderr.contains("linked.cl is not graded"),
+        "{}",
+        ran.stderr
+    );
+    let report = ran.json();
+    assert_eq!(named(&report, "0.cl")["score"], 20);
+    for number in 1..paths.len() {
+        let builds = &named(&report, &format!("{number}.cl"))["tests"][0];
+        assert!(
+            builds["message"].as_str().unwrap().contains("own folder"),
+            "{builds}"
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn markup_escapes_and_formulas_stay_text() {
+    let name = "=1+1;=2\x1b[31m<b>.cl";
+    let text = "#error </script>]]>\x1b[2J\u{ffff}\n";
+    let printing = right().replace("double sum", "printf(\"\\x1b[2J\"); double sum");
+    let folder = Folder::with(&[(name, text), ("prints.cl", &printing)]);
+    let ran = folder
+        .playground(&format!(
+            "grade race-condition '{name}' --csv g.csv --junit g.xml"
+        ))
+        .exits(1);
+    let replay = folder
+        .playground("grade race-condition prints.cl --replay 1")
+        .exits(0);
+    let (csv, xml) = (read(&folder, "g.csv"), read(&folder, "g.xml"));
+    for output in [&ran.stdout, &replay.stdout, &csv, &xml] {
+        assert!(!output.contains('\x1b') && output.contains('␛'), "{output}");
+    }
+    assert!(
+        csv.lines().nth(1).unwrap().starts_with("'=1+1;'=2"),
+        "{csv}"
+    );
+    assert!(
+        xml.contains("&lt;/script&gt;]]&gt;") && !xml.contains(['\u{ffff}']),
+        "{xml}"
+    );
+}
+
+#[test]
+fn the_files_agree_with_the_table() {
+    let folder = Folder::with(&[("a.cl", &kernel("loop-to-cols", "rows, cols"))]);
+    folder
+        .playground("grade race-condition a.cl --csv g.csv --junit g.xml --gradescope g.json")
+        .exits(1);
+    let files = ["g.csv", "g.xml", "g.json"].map(|name| read(&folder, name));
+    snapshot("grade-formats", &files.join("\n"));
+}
+
+#[test]
+fn a_forgotten_file_name_does_not_cost_a_submission() {
+    let folder = Folder::with(&[("a.cl", &right()), ("b.cl", &right())]);
+    folder
+        .playground("grade race-condition --csv a.cl b.cl")
+        .exits(2);
+    assert_eq!(read(&folder, "a.cl"), right());
+}
+
+#[test]
+fn a_host_cannot_write_the_answer_or_leave_the_result_unused() {
+    let folder = Folder::with(&[]);
+    folder.playground("practice init . missing-wait").exits(0);
+    let start = read(&folder, "missing-wait.cl");
+    let used = "// step: use = \"result\"\n";
+    assert!(start.contains(used));
+    folder.write("unused.cl", start.replace(used, ""));
+    folder.write(
+        "set.cl",
+        format!("// step: set = \"result\", value = 1\n{start}"),
+    );
+    let report = folder
+        .playground("grade missing-wait unused.cl set.cl --json")
+        .exits(1)
+        .json();
+    assert!(
+        named(&report, "unused.cl")["codes"]
+            .to_string()
+            .contains("missing-wait")
+    );
+    assert_eq!(named(&report, "set.cl")["score"], 0);
+}
