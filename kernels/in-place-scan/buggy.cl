@@ -1,0 +1,17 @@
+#define GROUP 8
+
+// The running sums of each block of GROUP elements.
+kernel void scan(global const int *input, global int *output)
+{
+    local int sums[GROUP];
+    int lid = get_local_id(0);
+    sums[lid] = input[get_global_id(0)];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int gap = 1; gap < GROUP; gap *= 2) {
+        if (lid >= gap) {
+            sums[lid] += sums[lid - gap];
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    output[get_global_id(0)] = sums[lid];
+}

@@ -1,0 +1,9 @@
+// output = 2 * input. One work-item for each of the n elements.
+kernel void twice(global const int *input, global int *output, int n)
+{
+    int i = get_global_id(0);
+    int doubled = 2 * input[i];
+    if (i < n) {
+        output[i] = doubled;
+    }
+}

@@ -1,0 +1,9 @@
+// Each value as a percentage of the total of all values.
+kernel void percent(global const int *values, global int *total,
+                    global int *arrived, global int *output)
+{
+    int i = get_global_id(0);
+    atomic_add(total, values[i]);
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    output[i] = 100 * values[i] / *total;
+}
