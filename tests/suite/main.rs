@@ -4,6 +4,7 @@ mod built_ins;
 mod corpus;
 mod dead_computation;
 mod differential;
+mod explain;
 mod fuzz;
 mod grade;
 mod hostile_text;

@@ -14,7 +14,7 @@ pub fn root() -> &'static Path {
 
 /// The binary, to be started in the project's folder with no colour settings of the caller's.
 pub fn command() -> Command {
-    let mut command = Command::new(BINARY);
+    let mut command = Command::new(chosen_binary());
     command.current_dir(root()).env_remove("NO_COLOR");
     command
 }

@@ -6,12 +6,11 @@ mod trace;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
-use std::process::Command;
 
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use crate::support::{Folder, chosen_binary, codes, finish, setting};
+use crate::support::{Folder, codes, setting};
 use kernel::{Kernel, Memory};
 use trace::{Race, Trace, Values};
 
@@ -89,9 +88,7 @@ fn examine(seed: u64, kernel: &Kernel) -> Result<bool, String> {
         let threads = [1, 2, 8][(seed as usize + at) % 3];
         let flags = kernel.flags();
         let line = format!("check generated.cl {flags} --schedule {schedule} --threads {threads}");
-        let mut command = Command::new(chosen_binary());
-        command.current_dir(folder.path());
-        let ran = finish(command.args(line.split(' ')).arg("--json"));
+        let ran = folder.playground(&format!("{line} --json"));
         let report = serde_json::from_str(&ran.stdout).map_err(|_| format!("no report: {ran:?}"));
         let agreed = report.and_then(|report: Value| {
             agree_on_races(&races, &report, &text)?;

@@ -1,0 +1,57 @@
+//! `playground explain`, and the examples that it shows.
+
+use crate::support::{Folder, codes, playground, root, snapshot};
+
+/// Writes the files of a section's fenced blocks, and gives its command line, if it has one.
+fn unpack<'a>(section: &'a str, folder: &Folder) -> Option<&'a str> {
+    let mut command = None;
+    for block in section.split("```").skip(1).step_by(2) {
+        let (head, text) = block.split_once('\n').unwrap();
+        match head.split_once(' ') {
+            Some((_, name)) => _ = folder.write(name, text),
+            None => command = text.trim().strip_prefix("playground "),
+        }
+    }
+    command
+}
+
+#[test]
+fn each_example_draws_its_code_and_each_fix_draws_nothing() {
+    let listing = playground("explain").exits(0).stdout;
+    let mut failures = Vec::new();
+    for entry in root().join("src/report/explain/codes").read_dir().unwrap() {
+        let path = entry.unwrap().path();
+        let code = path.file_stem().unwrap().to_str().unwrap();
+        assert!(listing.contains(code), "{code} is not listed");
+        let text = std::fs::read_to_string(&path).unwrap();
+        let section = |title| text.split("\n## ").find(|part| part.starts_with(title));
+        let folder = Folder::with(&[]);
+        let mut command = None;
+        for (title, expected) in [("Example", vec![code]), ("Fix", vec![])] {
+            command = unpack(section(title).unwrap(), &folder).or(command);
+            let ran = folder.playground(&format!("{} --json", command.unwrap()));
+            let report = ran.json();
+            let mut drawn = codes(&report);
+            drawn.dedup();
+            if drawn != expected {
+                failures.push(format!("{code}, {title}: {drawn:?}"));
+            }
+        }
+        let shown = playground(&format!("explain {code}")).exits(0).stdout;
+        let is_wide = |line: &&str| line.chars().count() > 80 && !line.contains("playground ");
+        failures.extend(shown.lines().filter(is_wide).map(String::from));
+    }
+    assert!(failures.is_empty(), "{failures:#?}");
+}
+
+#[test]
+fn a_code_is_explained_as_it_is_pasted() {
+    let explained = playground("explain error[data-race]:").exits(0);
+    snapshot("explain-data-race", &explained.stdout);
+}
+
+#[test]
+fn a_misspelt_code_gets_the_near_one() {
+    let refused = playground("explain out-of-bonds").exits(2);
+    assert!(refused.stderr.contains("`out-of-bounds`"), "{refused:?}");
+}
