@@ -15,6 +15,8 @@ pub mod preprocess;
 pub mod record;
 mod scopes;
 mod syntax;
+#[cfg(test)]
+mod tests;
 pub mod token;
 pub mod types;
 pub mod value;

@@ -8,6 +8,7 @@ mod explain;
 mod fuzz;
 mod grade;
 mod hostile_text;
+mod language;
 mod mutants;
 mod practice;
 #[cfg(unix)]

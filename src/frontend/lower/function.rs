@@ -104,7 +104,6 @@ impl Lowering<'_> {
         let mut body = std::mem::take(&mut self.builder).body;
         body.prune();
 
-        let Some(id) = id else { return };
         let described = head
             .parameters
             .iter()
@@ -119,16 +118,18 @@ impl Lowering<'_> {
             .into_iter()
             .filter_map(|parameter| self.record(parameter))
             .collect();
-        self.define(
-            id,
-            head.name,
-            Definition {
-                parameters,
-                result,
-                body,
-            },
-            described,
-        );
+        if let Some(id) = id {
+            self.define(
+                id,
+                head.name,
+                Definition {
+                    parameters,
+                    result,
+                    body,
+                },
+                described,
+            );
+        }
     }
 
     fn define(

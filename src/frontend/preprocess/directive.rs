@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use super::definition::{self, macro_name};
 use super::lexer::{is_punct, spell_all, spelling, word};
-use super::{Flow, Mistake, Preprocessor};
+use super::{Flow, Mistake, Preprocessor, Stop};
+use crate::finding::{Detail, Finding};
 use crate::frontend::token::{Token, TokenKind};
 use crate::source::Span;
 
@@ -113,6 +114,15 @@ impl Preprocessor<'_> {
             "pragma" if line.first().and_then(word) == Some("once") => {
                 self.never_include_again();
                 Ok(())
+            }
+            "pragma" if line.first().and_then(word) == Some("pack") => {
+                let feature = "`#pragma pack` (use `__attribute__((packed))`)".to_owned();
+                let location = self.sources.excerpt(span);
+                self.findings.push(Finding::new(
+                    Detail::Unsupported { feature },
+                    Some(location),
+                ));
+                return Err(Stop);
             }
             "pragma" | "warning" | "ident" => Ok(()),
             "error" => {

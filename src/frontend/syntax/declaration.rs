@@ -13,6 +13,15 @@ impl Parser<'_> {
         if matches!(self.text(0), "asm" | "__asm" | "__asm__") {
             return Err(Error::unsupported(self.span(), "inline assembly"));
         }
+        if matches!(self.text(0), "template" | "using" | "namespace" | "class")
+            && !self.starts_type(0)
+        {
+            let error = Error::new(
+                self.span(),
+                format!("`{}` is C++, and OpenCL C is C", self.text(0)),
+            );
+            return Err(error.help("use structs, plain functions and macros"));
+        }
         let is_statement =
             self.is_name(0) && !self.starts_type(0) && matches!(self.text(1), "[" | "=" | "+=");
         if self.is("}") || keywords::starts_statement(self.text(0)) || is_statement {

@@ -182,13 +182,13 @@ impl Parser<'_> {
         self.position += 1;
         let (start, condition, step) = self.in_parens(|parser| {
             let first = parser.position;
-            let kind = parser.simple_statement()?;
+            let kind = parser.simple_statement().map_err(explain_for)?;
             let start = Statement {
                 kind,
                 span: parser.span_from(first),
             };
             let condition = (!parser.is(";")).then(|| parser.expression()).transpose()?;
-            parser.expect(";")?;
+            parser.expect(";").map_err(explain_for)?;
             let step = (!parser.is(")")).then(|| parser.expression()).transpose()?;
             Ok((Some(start), condition, step))
         })?;
@@ -219,6 +219,10 @@ impl Parser<'_> {
         self.semicolon()?;
         Ok(plain_loop(head, body, true))
     }
+}
+
+fn explain_for(error: Error) -> Error {
+    error.help_unless_helped("a loop is written `for (int i = 0; i < n; i++)`, with two `;`")
 }
 
 fn plain_loop((condition, span): (Expr, Span), body: Statement, tests_last: bool) -> Statement {
