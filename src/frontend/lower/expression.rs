@@ -160,8 +160,15 @@ impl Lowering<'_> {
                 found => Err(wrong_count(&to, width, found, span)),
             };
         }
-        let value = self.value(operand)?;
+        let mut value = self.value(operand)?;
         self.builder.span = span;
+        // The cast `(int2)true` gives -1, but the literal `(int2)(true)` gives 1.
+        if matches!(
+            (&value.ty, &to, &operand.kind),
+            (Type::Bool, Type::Vector(..), ExprKind::Paren(_))
+        ) {
+            value = self.builder.widen(&value, &Type::INT);
+        }
         self.builder.explicit(&value, &to, operand.span)
     }
 

@@ -29,17 +29,19 @@ impl Side {
 
 impl Lowering<'_> {
     pub(super) fn chain(&mut self, first: &Expr, links: &[Link]) -> Result<Value> {
-        let mut left = Side::of(first, self.value(first)?);
+        let mut left = self.value(first).map(|value| Side::of(first, value));
         for Link { op, operand, span } in links {
-            let right = Side::of(operand, self.value(operand)?);
-            let value = self.operation(*op, left, right, *span)?;
-            left = Side {
+            let right = self.value(operand).map(|value| Side::of(operand, value));
+            let value = self
+                .both(left, right)
+                .and_then(|(left, right)| self.operation(*op, left, right, *span));
+            left = value.map(|value| Side {
                 value,
                 span: *span,
                 tokens: first.tokens.start..operand.tokens.end,
-            };
+            });
         }
-        Ok(left.value)
+        Ok(left?.value)
     }
 
     pub(super) fn operation(

@@ -34,6 +34,7 @@ impl Parser<'_> {
     pub(super) fn starts_type(&self, ahead: usize) -> bool {
         let word = self.text(ahead);
         self.is_word(ahead)
+            && !(self.misused_keywords.contains(&word) && !self.is_word(ahead + 1))
             && (keywords::specifier(word).is_some()
                 || keywords::from_cuda(word).is_some()
                 || self

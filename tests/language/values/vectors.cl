@@ -21,7 +21,7 @@ TEST {
     EXPECT(all((v > 3) == (int4)(0, 0, -1, -1)) && all(!(v - 2) == (int4)(0, -1, 0, 0)));
     EXPECT(all((v - 3 && v - 2) == (int4)(0, 0, -1, -1)) && all((0 || v) == -1));
     EXPECT(all((v > 3 ? v : -v) == (int4)(-3, -2, 4, 11)));
-    EXPECT(all(((int2)(one, -1) ? 5 : 6) == (int2)(6, 5)) && ((int2)(true)).x == -1);
+    EXPECT(all(((int2)(one, -1) ? 5 : 6) == (int2)(6, 5)) && ((int2)true).x == -1);
     EXPECT(sizeof((double2)(1) < 2) == 16 && sizeof((char2)(1) < (char)2) == 2);
 
     // Components are not promoted.
