@@ -1,15 +1,13 @@
 //! Shows a walkthrough on the whole terminal, and leaves the terminal as it was.
 
 use std::io::{self, IsTerminal, Write};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use crossterm::event::{self, KeyCode, KeyEvent, KeyModifiers};
+use crossterm::event::KeyCode;
 use crossterm::terminal::{self, Clear, ClearType};
 use crossterm::{cursor, execute, queue, style};
-use signal_hook::consts::TERM_SIGNALS;
 
+use super::keyboard::{Input, Keyboard};
 use super::status::{Failure, Status};
 use super::watch;
 use crate::report::Terminal;
@@ -37,32 +35,19 @@ pub fn show(walkthrough: &Walkthrough) -> Result<Status, Failure> {
 }
 
 fn take_keys(walkthrough: &Walkthrough) -> Result<Status, Failure> {
-    let caught = Arc::new(AtomicUsize::new(0));
-    for &signal in TERM_SIGNALS {
-        signal_hook::flag::register_usize(signal, caught.clone(), signal as usize)?;
-    }
+    let keyboard = Keyboard::open()?;
     let _screen = FullScreen::enter()?;
     let mut stepper = Stepper::new(walkthrough);
+    draw(&mut stepper)?;
     loop {
+        match keyboard.next(SIGNAL_CHECK)? {
+            Input::Stop(status) => return Ok(status),
+            Input::Key(KeyCode::Char('q') | KeyCode::Esc) => return Ok(Status::Clean),
+            Input::Key(code) => meaning(code).into_iter().for_each(|key| stepper.press(key)),
+            Input::Resized => {}
+            Input::Nothing => continue,
+        }
         draw(&mut stepper)?;
-        while !event::poll(SIGNAL_CHECK)? {
-            if let signal @ 1.. = caught.load(Ordering::Relaxed) {
-                return Ok(Status::Other(128 + signal as u8));
-            }
-        }
-        let Some(KeyEvent {
-            code, modifiers, ..
-        }) = event::read()?.as_key_press_event()
-        else {
-            continue;
-        };
-        match code {
-            KeyCode::Char('c') if modifiers.contains(KeyModifiers::CONTROL) => {
-                return Ok(Status::INTERRUPTED);
-            }
-            KeyCode::Char('q') | KeyCode::Esc => return Ok(Status::Clean),
-            code => meaning(code).into_iter().for_each(|key| stepper.press(key)),
-        }
     }
 }
 
@@ -108,7 +93,6 @@ struct FullScreen;
 
 impl FullScreen {
     fn enter() -> io::Result<FullScreen> {
-        terminal::enable_raw_mode()?;
         let screen = FullScreen;
         execute!(
             io::stdout(),
@@ -129,6 +113,5 @@ impl Drop for FullScreen {
             terminal::EnableLineWrap,
             terminal::LeaveAlternateScreen
         );
-        let _ = terminal::disable_raw_mode();
     }
 }

@@ -34,7 +34,7 @@ fn a_right_kernel_gets_full_marks_however_it_is_written() {
     let report = playground("grade race-condition tests/submissions/right --json")
         .exits(0)
         .json();
-    assert_eq!(submissions(&report).len(), 6);
+    assert_eq!(submissions(&report).len(), 7);
     assert!(
         submissions(&report)
             .iter()

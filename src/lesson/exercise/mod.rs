@@ -21,8 +21,8 @@ use host_lines::Line;
 pub const EXERCISE_FILE: &str = "exercise.toml";
 /// The newest version of the format.
 const VERSION: i64 = 1;
-/// Some hundred times what the built-in solutions take.
-const DEFAULT_MAX_STEPS: u64 = 20_000_000;
+/// Far more than small cases need, and soon over for an endless loop.
+const DEFAULT_MAX_STEPS: u64 = 5_000_000;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

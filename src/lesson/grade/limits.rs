@@ -1,11 +1,14 @@
 //! What one trial may cost, in counts and never in seconds.
 
 use super::launches_mut;
+use crate::finding::Code;
 use crate::runtime::{Profile, largest_group};
-use crate::scenario::{Error, Launch, Plan, Scenario};
+use crate::scenario::{Error, Launch, Plan, Scenario, SimulatorRun};
 
 const MAX_LAUNCHES: u64 = 256;
-const MAX_WORK_ITEMS: u64 = 1 << 18;
+const MAX_WORK_ITEMS: u64 = 1 << 16;
+/// So that the few groups that work in a roomy launch are not starved by the idle ones.
+const LEAST_STEPS_PER_GROUP: u64 = 10_000;
 
 /// Before planning, which writes every turn out.
 pub(super) fn check_turns(host: &mut Scenario) -> Result<(), Error> {
@@ -32,7 +35,19 @@ pub(super) fn steps_per_group(plan: &Plan, profile: &Profile, steps: u64) -> Res
         )?;
     }
     let groups: u64 = plan.launches().map(|launch| groups(launch, profile)).sum();
-    Ok(steps.div_ceil(groups.max(1)))
+    Ok((steps / groups.max(1)).max(LEAST_STEPS_PER_GROUP))
+}
+
+pub(super) fn check_steps(run: &SimulatorRun, steps: u64) -> Result<(), Error> {
+    let taken = run.launches.iter().map(|launch| launch.work.total);
+    let was_stopped = run
+        .findings
+        .iter()
+        .any(|finding| finding.code() == Code::NoProgress);
+    match was_stopped {
+        true => Ok(()),
+        false => at_most(taken.sum(), steps, "steps"),
+    }
 }
 
 fn groups(launch: &Launch, profile: &Profile) -> u64 {
@@ -51,7 +66,7 @@ fn product(sizes: impl Iterator<Item = u64>) -> u64 {
 
 fn at_most(count: u64, limit: u64, what: &str) -> Result<(), Error> {
     if count > limit {
-        return Err(format!("it asks for {count} {what}, and an exercise allows {limit}").into());
+        return Err(format!("it needs {count} {what}, and the exercise allows {limit}").into());
     }
     Ok(())
 }

@@ -255,6 +255,7 @@ impl<'a> Grader<'a> {
         };
         let profile = trial.profile.clone();
         let run = Simulator { profile, options }.play(&plan);
+        limits::check_steps(&run, self.exercise.max_steps)?;
         Ok(Attempt { trial, plan, run })
     }
 }
