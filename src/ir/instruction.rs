@@ -20,6 +20,7 @@ pub enum Operand {
 }
 
 impl From<Reg> for Operand {
+    #[inline(always)]
     fn from(register: Reg) -> Self {
         Operand::Reg(register)
     }

@@ -14,6 +14,7 @@ const BIAS: i64 = 1 << (OFFSET_BITS - 1);
 pub const MAX_ALLOCATIONS: usize = 1 << (64 - OFFSET_BITS);
 
 /// An offset too large to hold sticks at the edge, far outside any allocation.
+#[inline(always)]
 pub fn new(allocation: usize, offset: i64) -> u64 {
     (allocation as u64) << OFFSET_BITS | (offset.clamp(-BIAS, BIAS - 1) + BIAS) as u64
 }
@@ -34,6 +35,7 @@ pub fn offset(pointer: u64) -> i64 {
 }
 
 /// Moves a pointer by some bytes, inside or outside its allocation.
+#[inline(always)]
 pub fn add(pointer: u64, bytes: i64) -> u64 {
     if allocation(pointer) == 0 {
         return pointer.wrapping_add_signed(bytes) & OFFSET_MASK;

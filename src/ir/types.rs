@@ -30,6 +30,7 @@ impl Scalar {
     };
 
     /// In bytes.
+    #[inline]
     pub const fn size(self) -> u64 {
         match self {
             Self::I8 | Self::U8 => 1,
@@ -39,25 +40,30 @@ impl Scalar {
         }
     }
 
+    #[inline]
     pub const fn bits(self) -> u32 {
         self.size() as u32 * 8
     }
 
+    #[inline]
     pub const fn is_float(self) -> bool {
         matches!(self, Self::F16 | Self::F32 | Self::F64)
     }
 
     /// True for the signed integers only.
+    #[inline]
     pub const fn is_signed(self) -> bool {
         matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
     }
 
     /// Drops the bits that the type does not have.
+    #[inline]
     pub const fn truncate(self, bits: u64) -> u64 {
         bits & (u64::MAX >> (64 - self.bits()))
     }
 
     /// The value of an integer's bits.
+    #[inline]
     pub const fn integer(self, bits: u64) -> i128 {
         let unused = 64 - self.bits();
         if self.is_signed() {
@@ -68,6 +74,7 @@ impl Scalar {
     }
 
     /// The type's name in OpenCL C.
+    #[inline]
     pub const fn name(self) -> &'static str {
         match self {
             Self::I8 => "char",

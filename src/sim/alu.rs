@@ -6,7 +6,7 @@ use super::check::arithmetic::is_undefined;
 use super::lanes::Active;
 use super::plan::SiteId;
 use super::registers::{Registers, Row, Source, Word};
-use super::simd::{Chunk, WIDTH, vectorised};
+use super::simd::{Chunk, WIDTH, with_isa};
 use crate::ir::library::Function;
 use crate::ir::{BinaryOp, Comparison, Op, Operand, Reg, Rounding, Scalar, UnaryOp};
 
@@ -70,9 +70,9 @@ fn unary<A: Lane, R: Lane>(
 ) -> bool {
     match registers.source::<A::Word>(alu.inputs[0], active) {
         Source::Uniform(value) => registers.set(alu.dst, active, f(A::unpack(value)).pack().bits()),
-        Source::Varying(values) => vectorised(
+        Source::Varying(values) => with_isa(
             #[inline(always)]
-            || {
+            |_| {
                 registers.write(
                     alu.dst,
                     active,
@@ -162,9 +162,9 @@ fn checked<A: Lane, R: Lane>(
         return suspect(scalar(left), scalar(right))
             && note_uniform(registers, active, op, A::SCALAR, [left, right]);
     }
-    vectorised(
+    with_isa(
         #[inline(always)]
-        move || {
+        move |_| {
             let sources = [
                 registers.source::<A::Word>(left, active),
                 registers.source(right, active),
@@ -271,9 +271,9 @@ fn ternary<C: Lane, A: Lane>(
         );
         return false;
     }
-    vectorised(
+    with_isa(
         #[inline(always)]
-        || {
+        |_| {
             let a = registers.source::<C::Word>(a, active);
             let (b, c) = (
                 registers.source::<A::Word>(b, active),

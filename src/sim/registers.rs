@@ -7,7 +7,7 @@ use std::cell::{Cell, RefCell};
 
 use super::lanes::Active;
 use super::plan::Plan;
-use super::simd::{Chunk, WIDTH, vectorised};
+use super::simd::{Chunk, Isa, WIDTH, with_isa};
 use crate::ir::{Operand, Reg};
 
 /// The part of a row that holds the active lanes. Cells let an instruction write a row that it reads.
@@ -19,10 +19,14 @@ pub trait Word: Copy + Default + PartialEq + 'static {
     fn from_bits(bits: u64) -> Self;
     fn bits(self) -> u64;
     fn rows(registers: &Registers) -> Row<'_, Self>;
+    /// Takes `a` in the lanes whose bit of `mask` is set, else `b`.
+    fn blend(isa: Isa, mask: u8, a: Chunk<Self>, b: Chunk<Self>) -> Chunk<Self>;
+    /// As [`Isa::narrow`], where a 32-bit lane counts as signed.
+    fn narrow(isa: Isa, chunk: Chunk<Self>) -> [Chunk<u32>; 2];
 }
 
 macro_rules! word {
-    ($word:ty, $wide:literal, $rows:ident) => {
+    ($word:ty, $wide:literal, $rows:ident, $blend:expr, $narrow:expr) => {
         impl Word for $word {
             const WIDE: bool = $wide;
 
@@ -40,12 +44,25 @@ macro_rules! word {
             fn rows(registers: &Registers) -> Row<'_, Self> {
                 &registers.$rows
             }
+
+            #[inline(always)]
+            fn blend(isa: Isa, mask: u8, a: Chunk<Self>, b: Chunk<Self>) -> Chunk<Self> {
+                $blend(isa, mask, a, b)
+            }
+
+            #[inline(always)]
+            fn narrow(isa: Isa, chunk: Chunk<Self>) -> [Chunk<u32>; 2] {
+                $narrow(isa, chunk)
+            }
         }
     };
 }
 
-word!(u32, false, narrow);
-word!(u64, true, wide);
+word!(u32, false, narrow, Isa::blend, |_, chunk| [
+    chunk,
+    Chunk::splat(0)
+]);
+word!(u64, true, wide, Isa::blend_wide, Isa::narrow);
 
 #[derive(Clone, Copy)]
 pub enum Source<'a, T> {
@@ -82,6 +99,22 @@ pub struct Registers {
     pub undefined_results: RefCell<Vec<(usize, [u64; 2])>>,
 }
 
+/// The registers of a work-group of one, which are all uniform.
+#[derive(Clone, Copy)]
+pub struct Singles<'a>(&'a [Slot]);
+
+impl Singles<'_> {
+    #[inline(always)]
+    pub fn get(self, register: Reg) -> u64 {
+        self.0[register.0 as usize].value.get()
+    }
+
+    #[inline(always)]
+    pub fn set(self, register: Reg, bits: u64) {
+        self.0[register.0 as usize].value.set(bits);
+    }
+}
+
 impl Registers {
     pub fn new(plan: &Plan, lanes: usize) -> Registers {
         let chunks = lanes.div_ceil(WIDTH);
@@ -105,6 +138,10 @@ impl Registers {
     #[inline(always)]
     fn slot(&self, register: Reg) -> &Slot {
         &self.slots[register.0 as usize]
+    }
+
+    pub fn singles(&self) -> Singles<'_> {
+        Singles(&self.slots)
     }
 
     pub fn is_wide(&self, register: Reg) -> bool {
@@ -199,12 +236,21 @@ impl Registers {
         result
     }
 
+    /// The row of a register that no waiting work-item needs, for the caller to fill.
+    #[inline(always)]
+    pub fn overwrite<T: Word>(&self, register: Reg, active: &Active) -> Row<'_, T> {
+        debug_assert!(!active.protects(register));
+        let slot = self.slot(register);
+        slot.varying.set(true);
+        self.row(slot.start, active)
+    }
+
     #[inline(never)]
     fn blend<T: Word>(&self, register: Reg, active: &Active, new: Source<'_, T>) {
         let slot = self.slot(register);
-        vectorised(
+        with_isa(
             #[inline(always)]
-            || {
+            |isa| {
                 if !slot.varying.replace(true) {
                     let held = Chunk::splat(T::from_bits(slot.value.get()));
                     T::rows(self)[slot.start as usize..][..self.chunks]
@@ -213,7 +259,7 @@ impl Registers {
                 }
                 let row = self.row::<T>(slot.start, active);
                 for (index, (chunk, &mask)) in row.iter().zip(active.masks()).enumerate() {
-                    chunk.set(new.chunk(index).blend(mask, chunk.get()));
+                    chunk.set(T::blend(isa, mask, new.chunk(index), chunk.get()));
                 }
             },
         );

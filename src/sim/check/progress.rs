@@ -52,6 +52,18 @@ impl LoopWatch {
         }
     }
 
+    /// Counts a turn, unless it is one at which the loop must be looked at.
+    #[inline(always)]
+    pub fn count_quiet_turn(&mut self, index: usize, steps: u64) -> bool {
+        let turns = &mut self.turns[index];
+        let is_quiet = turns.count + 1 < turns.next_look && self.snapshots.is_empty();
+        if is_quiet {
+            turns.count += 1;
+            turns.latest_step = steps;
+        }
+        is_quiet
+    }
+
     pub fn start_group(&mut self) {
         self.turns.fill(Turns::default());
         self.snapshots.clear();
@@ -65,10 +77,7 @@ impl Machine<'_, '_> {
         let Some(index) = self.plan.blocks[head as usize].heads else {
             return Ok(None);
         };
-        let turns = &mut self.loops.turns[index];
-        turns.count += 1;
-        turns.latest_step = self.steps;
-        if turns.count < turns.next_look && self.loops.snapshots.is_empty() {
+        if self.loops.count_quiet_turn(index, self.steps) {
             return Ok(None);
         }
         self.look_at_loop(index)
@@ -91,6 +100,7 @@ impl Machine<'_, '_> {
             .extract_if(.., |snapshot| snapshot.index == index)
             .next();
         let turns = &mut self.loops.turns[index];
+        (turns.count, turns.latest_step) = (turns.count + 1, self.steps);
         let count = turns.count;
         let due = this.spins || count >= FIRST_LOOK && count.is_power_of_two();
         turns.next_look = if this.spins {

@@ -8,7 +8,7 @@ use crate::sim::lanes::Active;
 use crate::sim::plan::{Place, Term, TermKind};
 use crate::sim::registers::{Row, Source, Word};
 use crate::sim::setup::Home;
-use crate::sim::simd::{Chunk, WIDTH, vectorised};
+use crate::sim::simd::{Chunk, Isa, WIDTH, with_isa};
 
 /// An access that is allowed, aligned and in bounds for every active work-item.
 #[derive(Clone, Copy)]
@@ -55,10 +55,7 @@ impl Machine<'_, '_> {
         let mut offset = place.offset + pointer::offset(base);
         for term in &place.terms {
             match common(term.register) {
-                Some(bits) => {
-                    offset += Some(term.value(bits)).filter(|&value| term.admits(value, value))?
-                        * term.stride
-                }
+                Some(bits) => offset += term.distance(bits)?,
                 None => varies = true,
             }
         }
@@ -122,9 +119,9 @@ impl Machine<'_, '_> {
     fn spread(&mut self, place: &Place, base: u64, start: i64) -> Option<Extent> {
         let (registers, active) = (&self.registers, &self.active);
         let offsets = &mut self.scratch.offsets[..active.chunks.len()];
-        vectorised(
+        with_isa(
             #[inline(always)]
-            || {
+            |isa| {
                 let mut sum = Sum {
                     extent: Extent {
                         low: start,
@@ -132,6 +129,7 @@ impl Machine<'_, '_> {
                         bits: 0,
                     },
                     terms: 0,
+                    isa,
                     offsets,
                     active,
                 };
@@ -169,25 +167,18 @@ impl Machine<'_, '_> {
         }
         let offsets = &mut self.scratch.offsets[..active.chunks.len()];
         let (common, len) = (target.uniform.then_some(target.low as u32), len as u32);
-        vectorised(
+        with_isa(
             #[inline(always)]
-            || {
+            |isa| {
                 for ((offsets, chunk), &mask) in offsets
                     .iter_mut()
                     .zip(active.chunks.clone())
                     .zip(active.masks())
                 {
-                    let lanes = Chunk::from_fn(
-                        #[inline(always)]
-                        |lane| (chunk * WIDTH + lane) as u32,
-                    );
-                    let lanes = lanes.blend(mask, Chunk::splat(active.first as u32));
+                    let lanes = isa.add(Chunk::LANES, Chunk::splat((chunk * WIDTH) as u32));
+                    let lanes = isa.blend(mask, lanes, Chunk::splat(active.first as u32));
                     let within = common.map_or(*offsets, Chunk::splat);
-                    *offsets = lanes.zip(
-                        within,
-                        #[inline(always)]
-                        |lane, within| lane * len + within,
-                    );
+                    *offsets = isa.add(isa.multiply(lanes, Chunk::splat(len)), within);
                 }
             },
         );
@@ -204,12 +195,14 @@ impl Machine<'_, '_> {
 }
 
 impl Term {
+    /// The bytes that an index adds, if the fast path takes it.
     #[inline(always)]
-    fn value(&self, bits: u64) -> i64 {
-        match self.kind {
+    pub(super) fn distance(&self, bits: u64) -> Option<i64> {
+        let value = match self.kind {
             TermKind::Narrow => i64::from(bits as i32),
             TermKind::Wide => bits as i64,
-        }
+        };
+        self.admits(value, value).then(|| value * self.stride)
     }
 
     #[inline(always)]
@@ -222,6 +215,7 @@ impl Term {
 struct Sum<'a> {
     extent: Extent,
     terms: usize,
+    isa: Isa,
     offsets: &'a mut [Chunk<u32>],
     active: &'a Active,
 }
@@ -235,55 +229,38 @@ impl Sum<'_> {
         }
     }
 
-    /// Adds `(value - origin) * stride` to each lane.
+    /// Adds `(value - origin) * stride` to each lane. The origin is a multiple of 2^32.
     #[inline(always)]
     fn add<T: Word>(&mut self, term: &Term, row: Row<'_, T>, origin: u64) -> Option<()> {
+        let (isa, origin) = (self.isa, Chunk::splat((origin >> 32) as u32));
         let first = Chunk::splat(row[0].get().0[self.active.first % WIDTH]);
-        let (mut least, mut most) = (Chunk::splat(i32::MAX), Chunk::splat(i32::MIN));
-        let (mut bits, mut excess) = (Chunk::splat(0u32), Chunk::splat(0u64));
-        let (stride, start) = (term.stride as u32, Chunk::splat(self.extent.low as u32));
+        let (mut least, mut most) = (Chunk::splat(i32::MAX as u32), Chunk::splat(i32::MIN as u32));
+        let (mut bits, mut too_far) = (Chunk::splat(0), 0);
+        let (stride, start) = (
+            Chunk::splat(term.stride as u32),
+            Chunk::splat(self.extent.low as u32),
+        );
         let (dense, is_first) = (self.active.dense, self.terms == 0);
         for ((offsets, values), &mask) in self.offsets.iter_mut().zip(row).zip(self.active.masks())
         {
             let values = if dense {
                 values.get()
             } else {
-                values.get().blend(mask, first)
+                T::blend(isa, mask, values.get(), first)
             };
-            let values = values.map(
-                #[inline(always)]
-                |value| value.bits().wrapping_sub(origin),
-            );
+            let [values, high] = T::narrow(isa, values);
             if T::WIDE {
-                excess = excess.zip(
-                    values,
-                    #[inline(always)]
-                    |excess, value| excess | value.wrapping_add(1 << 31),
-                );
+                too_far |= isa.differing(high, origin);
             }
-            let values = values.map(
-                #[inline(always)]
-                |value| value as i32,
+            (least, most) = (isa.min(least, values), isa.max(most, values));
+            let sum = isa.add(
+                if is_first { start } else { *offsets },
+                isa.multiply(values, stride),
             );
-            least = least.zip(values, i32::min);
-            most = most.zip(values, i32::max);
-            let so_far = if is_first { start } else { *offsets };
-            *offsets = so_far.zip(
-                values,
-                #[inline(always)]
-                |sum, value| sum.wrapping_add((value as u32).wrapping_mul(stride)),
-            );
-            bits = bits.zip(
-                *offsets,
-                #[inline(always)]
-                |bits, offset| bits | offset,
-            );
+            (*offsets, bits) = (sum, isa.or(bits, sum));
         }
-        let (least, most) = (
-            i64::from(least.reduce(i32::min)),
-            i64::from(most.reduce(i32::max)),
-        );
-        if excess.reduce(|a, b| a | b) >> 32 != 0 || !term.admits(least, most) {
+        let (least, most) = signed_range(isa, least, most);
+        if too_far != 0 || !term.admits(least, most) {
             return None;
         }
         let (a, b) = (least * term.stride, most * term.stride);
@@ -291,7 +268,7 @@ impl Sum<'_> {
         self.extent = Extent {
             low: low + a.min(b),
             high: high + a.max(b),
-            bits: bits.reduce(|a, b| a | b),
+            bits: isa.reduce(bits, Isa::or),
         };
         self.terms += 1;
         Some(())
@@ -306,15 +283,23 @@ impl Sum<'_> {
         i32::try_from(self.extent.low)
             .and(i32::try_from(self.extent.high))
             .ok()?;
-        let (mut low, mut high) = (Chunk::splat(i32::MAX), Chunk::splat(i32::MIN));
-        for offsets in &*self.offsets {
-            let offsets = offsets.map(u32::cast_signed);
-            (low, high) = (low.zip(offsets, i32::min), high.zip(offsets, i32::max));
+        let (mut low, mut high) = (self.offsets[0], self.offsets[0]);
+        for &offsets in &*self.offsets {
+            (low, high) = (self.isa.min(low, offsets), self.isa.max(high, offsets));
         }
+        let (low, high) = signed_range(self.isa, low, high);
         Some(Extent {
-            low: low.reduce(i32::min).into(),
-            high: high.reduce(i32::max).into(),
+            low,
+            high,
             ..self.extent
         })
     }
+}
+
+#[inline(always)]
+fn signed_range(isa: Isa, lows: Chunk<u32>, highs: Chunk<u32>) -> (i64, i64) {
+    (
+        i64::from(isa.reduce(lows, Isa::min) as i32),
+        i64::from(isa.reduce(highs, Isa::max) as i32),
+    )
 }

@@ -14,7 +14,7 @@ use crate::sim::setup::Home;
 use crate::sim::simd::WIDTH;
 
 /// What an atomic leaves in place of `old`, if it writes.
-#[inline(always)]
+#[inline(never)]
 fn replacement(atomic: &Atomic, registers: &Registers, lane: usize, old: u64) -> Option<u64> {
     let (ty, value) = (atomic.ty, registers.get(atomic.value, lane));
     let pick = |op| {
@@ -64,14 +64,19 @@ struct Sweep<'a> {
     /// The old value for each linear local ID.
     results: &'a mut [u64],
     changed: bool,
+    /// The commonest kind, an integer sum, has its operands in `results` already.
+    adds: bool,
 }
 
 impl Sweep<'_> {
     #[inline(always)]
     fn apply<T: Word, const N: usize>(&mut self, bytes: &mut [u8], at: usize, lane: usize) {
         let old = read::<T, N>(bytes, at).bits();
-        self.results[lane] = old;
-        if let Some(new) = replacement(self.atomic, self.registers, lane, old) {
+        let operand = std::mem::replace(&mut self.results[lane], old);
+        if self.adds {
+            self.changed |= operand != 0;
+            write::<T, N>(bytes, at, T::from_bits(old.wrapping_add(operand)));
+        } else if let Some(new) = replacement(self.atomic, self.registers, lane, old) {
             self.changed |= new != old;
             write::<T, N>(bytes, at, T::from_bits(new));
         }
@@ -144,7 +149,19 @@ impl Machine<'_, '_> {
             registers: &self.registers,
             results: &mut scratch.results,
             changed: false,
+            adds: atomic.op == AtomicOp::Add && !atomic.ty.is_float(),
         };
+        if sweep.adds {
+            let operands = self.registers.source::<T>(place.values[0], &self.active);
+            let results = sweep
+                .results
+                .chunks_exact_mut(WIDTH)
+                .skip(self.active.chunks.start)
+                .take(self.active.chunks.len());
+            results.enumerate().for_each(|(index, results)| {
+                results.copy_from_slice(&operands.chunk(index).map(T::bits).0)
+            });
+        }
         match target.home {
             Home::Local(own) if !backwards => {
                 let (memory, offsets) = (
@@ -154,17 +171,14 @@ impl Machine<'_, '_> {
                 if memory.unwritten > 0 && !all_written(memory, target, offsets, N) {
                     return Ok(false);
                 }
+                let bytes = &mut memory.bytes[..];
                 for ((offsets, chunk), mask) in offsets
                     .iter()
                     .zip(self.active.chunks.clone())
                     .zip(self.active.masks())
                 {
                     for lane in (0..WIDTH).filter(|lane| mask >> lane & 1 != 0) {
-                        sweep.apply::<T, N>(
-                            &mut memory.bytes,
-                            offsets.0[lane] as usize,
-                            chunk * WIDTH + lane,
-                        );
+                        sweep.apply::<T, N>(bytes, offsets.0[lane] as usize, chunk * WIDTH + lane);
                     }
                 }
             }

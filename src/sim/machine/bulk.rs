@@ -7,9 +7,9 @@ use crate::sim::lanes::Active;
 use crate::sim::memory::{Memory, Storage};
 use crate::sim::pages::{PAGE_BYTES, pieces};
 use crate::sim::plan::Place;
-use crate::sim::registers::{Registers, Word};
+use crate::sim::registers::{Registers, Row, Word};
 use crate::sim::setup::Home;
-use crate::sim::simd::{Chunk, WIDTH, vectorised};
+use crate::sim::simd::{Chunk, Isa, WIDTH, with_isa};
 
 /// The widest access is a `double16`.
 const MAX_BYTES: usize = 128;
@@ -31,7 +31,7 @@ impl Scratch {
         Scratch {
             offsets: vec![Chunk::default(); chunks],
             runs: Vec::new(),
-            results: vec![0; lanes],
+            results: vec![0; chunks * WIDTH],
             staged,
         }
     }
@@ -48,6 +48,8 @@ macro_rules! by_size {
         }
     };
 }
+
+pub(super) use by_size;
 
 impl Machine<'_, '_> {
     #[inline(always)]
@@ -274,10 +276,7 @@ impl Machine<'_, '_> {
     /// The active work-items may have changed memory.
     #[inline(always)]
     pub(super) fn note_write(&mut self, home: Home) {
-        match home {
-            Home::Private(_) => self.versions.private += 1,
-            _ => self.versions.shared += 1,
-        }
+        self.versions.note_write(home);
         if matches!(home, Home::Paged(_)) {
             self.writers = self.writers.max(self.active.count);
         }
@@ -355,9 +354,28 @@ fn gather<T: Word, const N: usize>(
     bytes: &[u8],
     offsets: &[Chunk<u32>],
 ) {
-    vectorised(
+    with_isa(
         #[inline(always)]
-        || {
+        |isa| {
+            let in_fours = N == 4 && place.values.len().is_multiple_of(4);
+            if in_fours
+                && !place
+                    .values
+                    .iter()
+                    .any(|&register| active.protects(register))
+            {
+                for (part, four) in place.values.chunks_exact(4).enumerate() {
+                    let row =
+                        |at: usize| &registers.overwrite::<u32>(four[at], active)[..offsets.len()];
+                    gather_fours(
+                        isa,
+                        &bytes[part * 16..],
+                        offsets,
+                        [row(0), row(1), row(2), row(3)],
+                    );
+                }
+                return;
+            }
             for (part, &register) in place.values.iter().enumerate() {
                 let bytes = &bytes[part * N..];
                 registers.write::<T, ()>(
@@ -366,7 +384,7 @@ fn gather<T: Word, const N: usize>(
                     #[inline(always)]
                     |row| {
                         for (out, offsets) in row.iter().zip(offsets) {
-                            out.set(gather_chunk::<T, N>(bytes, offsets));
+                            out.set(gather_chunk::<T, N>(isa, bytes, offsets));
                         }
                     },
                 );
@@ -376,24 +394,28 @@ fn gather<T: Word, const N: usize>(
 }
 
 #[inline(always)]
-fn gather_chunk<T: Word, const N: usize>(bytes: &[u8], offsets: &Chunk<u32>) -> Chunk<T> {
+fn gather_fours(isa: Isa, bytes: &[u8], offsets: &[Chunk<u32>], rows: [Row<'_, u32>; 4]) {
+    for (index, offsets) in offsets.iter().enumerate() {
+        let lanes = offsets.map(
+            #[inline(always)]
+            |at| bytemuck::pod_read_unaligned(&bytes[at as usize..at as usize + 16]),
+        );
+        for (row, chunk) in rows.iter().zip(isa.transpose(lanes)) {
+            row[index].set(chunk);
+        }
+    }
+}
+
+#[inline(always)]
+fn gather_chunk<T: Word, const N: usize>(isa: Isa, bytes: &[u8], offsets: &Chunk<u32>) -> Chunk<T> {
     let first = offsets.0[0];
-    let distances = offsets.map(
-        #[inline(always)]
-        |offset| offset.wrapping_sub(first),
-    );
-    if !Chunk::from_fn(
-        #[inline(always)]
-        |lane| distances.0[lane] ^ (lane * N) as u32,
-    )
-    .any()
-    {
+    if isa.steps_by(*offsets, first, N as u32) {
         let bytes = &bytes[first as usize..first as usize + WIDTH * N];
         Chunk::from_fn(
             #[inline(always)]
             |lane| read::<T, N>(bytes, lane * N),
         )
-    } else if !distances.any() {
+    } else if isa.steps_by(*offsets, first, 0) {
         Chunk::splat(read::<T, N>(bytes, first as usize))
     } else {
         offsets.map(
@@ -413,9 +435,9 @@ fn stage<T: Word, const N: usize>(
 ) {
     let each = place.bytes;
     let staged = &mut staged[active.chunks.start * WIDTH * each..active.chunks.end * WIDTH * each];
-    vectorised(
+    with_isa(
         #[inline(always)]
-        || {
+        |_| {
             for (part, &register) in place.values.iter().enumerate() {
                 let source = registers.source::<T>(register, active);
                 if each == N {

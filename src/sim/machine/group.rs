@@ -8,7 +8,7 @@ use crate::ir::{Operand, Query, Reg, Scope};
 use crate::sim::range::unflatten;
 use crate::sim::registers::Word;
 use crate::sim::setup::Setup;
-use crate::sim::simd::{Chunk, WIDTH, vectorised};
+use crate::sim::simd::{Chunk, WIDTH, with_isa};
 
 #[derive(Default)]
 pub struct Group {
@@ -114,9 +114,9 @@ impl<'a> Machine<'a, '_> {
     /// Gives each work-item `first` plus its local ID.
     fn count_from<T: Word>(&self, dst: Reg, dimension: usize, first: u64) {
         let ids = &self.group.local_ids[dimension][self.active.chunks.clone()];
-        vectorised(
+        with_isa(
             #[inline(always)]
-            || {
+            |_| {
                 self.registers.write::<T, ()>(
                     dst,
                     &self.active,

@@ -83,7 +83,9 @@ impl<'a> Machine<'a, '_> {
     /// Lets some waiting work-items meet and go on.
     fn hold(&mut self, party: usize, lanes: Option<LaneSet>) -> Result<(), Stop> {
         let block = self.activate(party, lanes);
-        self.run_block(&self.plan.blocks[block as usize])?;
+        let meeting = &self.plan.blocks[block as usize];
+        self.count(meeting);
+        self.meet(meeting.meeting())?;
         self.park_active(block + 1, State::Ready);
         Ok(())
     }

@@ -12,6 +12,7 @@ mod runs;
 mod scalar;
 mod scheduler;
 mod single;
+mod solo;
 mod touch;
 
 pub use async_copy::Transfer;
@@ -57,6 +58,16 @@ pub struct Versions {
     pub private: u64,
 }
 
+impl Versions {
+    #[inline(always)]
+    fn note_write(&mut self, home: Home) {
+        match home {
+            Home::Private(_) => self.private += 1,
+            _ => self.shared += 1,
+        }
+    }
+}
+
 pub struct Machine<'a, 'm> {
     pub setup: &'a Setup<'m>,
     pub plan: &'a Plan,
@@ -83,6 +94,7 @@ pub struct Machine<'a, 'm> {
     /// The most work-items in one store to global memory.
     writers: usize,
     scratch: bulk::Scratch,
+    solo: Option<solo::Solo<'a>>,
 }
 
 impl<'a, 'm> Machine<'a, 'm> {
@@ -118,6 +130,7 @@ impl<'a, 'm> Machine<'a, 'm> {
             next_check: 0,
             writers: 0,
             scratch: bulk::Scratch::new(setup.capacity),
+            solo: (setup.capacity == 1).then(|| solo::Solo::new(setup, plan)),
         }
     }
 
@@ -205,7 +218,7 @@ impl<'a, 'm> Machine<'a, 'm> {
     fn run_active(&mut self, mut at: u32) -> Result<(), Stop> {
         let plan = self.plan;
         loop {
-            let block = &plan.blocks[at as usize];
+            let mut block = &plan.blocks[at as usize];
             if block.exit == Exit::Meet {
                 self.announce(Event::Arrived(block.meeting()))?;
                 if !self.can_meet_at_once(block) {
@@ -213,7 +226,12 @@ impl<'a, 'm> Machine<'a, 'm> {
                     return Ok(());
                 }
             }
-            self.run_block(block)?;
+            if self.solo.is_some() {
+                at = self.run_blocks_alone(at)?;
+                block = &plan.blocks[at as usize];
+            } else {
+                self.run_block(block)?;
+            }
             let next = match block.exit {
                 Exit::Jump(target) => target,
                 Exit::Branch {
@@ -254,25 +272,51 @@ impl<'a, 'm> Machine<'a, 'm> {
     }
 
     #[inline(always)]
-    fn run_block(&mut self, block: &Block) -> Result<(), Stop> {
+    fn count(&mut self, block: &Block) {
         let count = self.active.count as u64;
-        self.steps += block.length * (1 + count / 32) + block.heavy * (1 + count / 2);
+        self.steps += block.steps(count);
         self.harvest.work.total += block.length * count;
         self.scheduler.path += block.length;
+    }
+
+    #[inline(always)]
+    fn run_block(&mut self, block: &Block) -> Result<(), Stop> {
+        self.count(block);
         for code in &block.code {
-            match code {
-                Code::Alu(alu) => {
-                    if (alu.run)(&self.registers, &self.active, alu) {
-                        self.report_undefined_results(alu.site);
-                    }
+            self.run_code(code)?;
+        }
+        Ok(())
+    }
+
+    /// Returns the block at whose exit it stops.
+    #[inline(never)]
+    fn run_blocks_alone(&mut self, mut at: u32) -> Result<u32, Stop> {
+        self.count(&self.plan.blocks[at as usize]);
+        let mut next = 0;
+        loop {
+            (at, next) = self.run_alone(at, next);
+            let Some(code) = self.plan.blocks[at as usize].code.get(next) else {
+                return Ok(at);
+            };
+            self.run_code(code)?;
+            next += 1;
+        }
+    }
+
+    #[inline(always)]
+    fn run_code(&mut self, code: &Code) -> Result<(), Stop> {
+        match code {
+            Code::Alu(alu) => {
+                if (alu.run)(&self.registers, &self.active, alu) {
+                    self.report_undefined_results(alu.site);
                 }
-                Code::Load(place) => self.load(place)?,
-                Code::Store(place) => self.store(place)?,
-                Code::Atomic(place) => self.atomic(place)?,
-                Code::Guard(site) => self.check_guards(*site),
-                Code::Other(site) => self.execute(*site)?,
-                Code::Meet(site) => self.meet(*site)?,
             }
+            Code::Load(place) => self.load(place)?,
+            Code::Store(place) => self.store(place)?,
+            Code::Atomic(place) => self.atomic(place)?,
+            Code::Guard(site) => self.check_guards(*site),
+            Code::Other(site) => self.execute(*site)?,
+            Code::Meet(site) => self.meet(*site)?,
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use super::address::Target;
 use super::{Machine, Stop};
 use crate::sim::check::race::{Claim, Claimants};
 use crate::sim::setup::Home;
-use crate::sim::simd::{Chunk, WIDTH, vectorised};
+use crate::sim::simd::{Chunk, WIDTH, with_isa};
 
 /// Consecutive work-items, each of which touches the bytes after those of the one before.
 #[derive(Clone, Copy)]
@@ -47,13 +47,9 @@ impl Machine<'_, '_> {
             offsets.fill(Chunk::splat(target.low as u32));
         }
         let each = each as u32;
-        vectorised(
+        with_isa(
             #[inline(always)]
-            || {
-                let steps = Chunk::from_fn(
-                    #[inline(always)]
-                    |lane| lane as u32 * each,
-                );
+            |isa| {
                 let mut open = Run {
                     lane: 0,
                     count: 0,
@@ -81,15 +77,7 @@ impl Machine<'_, '_> {
                     .zip(active.masks())
                 {
                     let first = offsets.0[0];
-                    if mask == u8::MAX
-                        && !offsets
-                            .zip(
-                                steps,
-                                #[inline(always)]
-                                |offset, step| offset ^ (first + step),
-                            )
-                            .any()
-                    {
+                    if mask == u8::MAX && isa.steps_by(*offsets, first, each) {
                         add(chunk * WIDTH, WIDTH as u32, first);
                         continue;
                     }

@@ -5,7 +5,7 @@ use crate::ir::Reg;
 use crate::sim::Schedule;
 use crate::sim::lanes::LaneSet;
 use crate::sim::registers::Source;
-use crate::sim::simd::vectorised;
+use crate::sim::simd::{Chunk, with_isa};
 
 /// One random pick in so many runs on through [`BURST`] pauses, so that long stretches occur too.
 const PICKS_PER_BURST: u32 = 8;
@@ -276,14 +276,14 @@ impl Machine<'_, '_> {
                 0
             }
             Source::Uniform(_) => self.active.count,
-            Source::Varying(row) => vectorised(
+            Source::Varying(row) => with_isa(
                 #[inline(always)]
-                || {
+                |isa| {
                     for (mask, chunk) in lanes.masks_mut()[self.active.chunks.clone()]
                         .iter_mut()
                         .zip(row)
                     {
-                        *mask &= chunk.get().to_mask();
+                        *mask &= isa.differing(chunk.get(), Chunk::splat(0));
                     }
                     lanes.count()
                 },

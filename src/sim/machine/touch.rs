@@ -89,13 +89,6 @@ impl Parcel {
     }
 }
 
-impl Index {
-    /// A `size_t` that has wrapped round steps backwards, as it does on a device.
-    fn steps(&self, bits: u64) -> i64 {
-        self.ty.integer(bits) as i64
-    }
-}
-
 impl Machine<'_, '_> {
     /// The pointer, and the first index that passes its declared array.
     pub(super) fn evaluate(&self, address: &Address, lane: usize) -> (u64, Option<usize>) {
@@ -113,7 +106,8 @@ impl Machine<'_, '_> {
     pub(super) fn distance(&self, address: &Address, lane: usize) -> (i64, Option<usize>) {
         let (mut distance, mut past_array) = (address.offset, None);
         for (position, index) in address.indices.iter().enumerate() {
-            let steps = index.steps(self.registers.get(index.value, lane));
+            // A `size_t` that has wrapped round steps backwards, as it does on a device.
+            let steps = index.ty.integer(self.registers.get(index.value, lane)) as i64;
             distance = distance.saturating_add(steps.saturating_mul(index.stride));
             if index.bound.is_some_and(|bound| steps as u64 >= bound) {
                 past_array = past_array.or(Some(position));

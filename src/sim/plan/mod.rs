@@ -61,6 +61,14 @@ pub struct Block {
     pub heavy: u64,
 }
 
+impl Block {
+    /// What it counts towards the step limit, when so many work-items run it.
+    #[inline(always)]
+    pub fn steps(&self, count: u64) -> u64 {
+        self.length * (1 + count / 32) + self.heavy * (1 + count / 2)
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Register {
     pub wide: bool,

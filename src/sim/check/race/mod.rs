@@ -86,6 +86,9 @@ impl Races {
             .allocations
             .iter()
             .map(|allocation| match allocation.home {
+                // One work-item has nobody to race with.
+                Home::Local(_) if setup.capacity == 1 => Watch::Off,
+                Home::Paged(_) if setup.launch.range.item_count() == 1 => Watch::Off,
                 Home::Paged(_) | Home::Local(_) if pass.checks => pass
                     .suspects
                     .iter()
