@@ -215,6 +215,8 @@ pub struct NoProgress {
 pub enum Stall {
     /// Nothing that the loop tests changes from one turn to the next.
     Unchanging,
+    /// What the loop tests comes round to the same values again, as a narrow counter does.
+    Cycling,
     /// The loop polls memory that no running work-item changes.
     Waiting {
         /// The name of the polled allocation.

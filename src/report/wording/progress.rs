@@ -15,6 +15,11 @@ pub(super) fn word(wording: &mut Wording, stuck: &NoProgress) {
                  `continue` that skips the step never gets there",
             );
         }
+        Stall::Cycling => {
+            wording.headline = format!("{who} never leaves this loop");
+            wording.label("what it tests keeps coming round to the same values");
+            wording.help("check that the counter can reach its bound: a `uchar` wraps from 255 to 0, so it is always below 256");
+        }
         Stall::Waiting {
             region,
             groups_not_started,

@@ -3,9 +3,11 @@
 //! Faults that one edit would mend are merged, and those that only follow from another are folded
 //! into it.
 
+use std::ops::RangeInclusive;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::race::Pair;
+use super::race::{Pair, Side};
 use super::{Fault, Faults, Kind};
 use crate::finding::{Access, Detail, Finding, UninitializedRead};
 use crate::ir::{Reg, Role, Space};
@@ -18,8 +20,33 @@ const MAX_CAUSES: usize = 200;
 pub struct Cause {
     pub finding: Finding,
     pub pair: Option<Pair>,
-    /// The faults of which it is made; the first is the one shown.
+    /// The faults of which it is made.
     faults: Vec<Fault>,
+}
+
+impl Cause {
+    /// Two updates first collide as a read and a write, but their two writes tell how the run ended.
+    fn show_if_clearer(&mut self, fault: &Fault) {
+        if let (Some(shown), Some(later)) = (&mut self.pair, fault.pair)
+            && let (Detail::Race(race), Detail::Race(clearer)) =
+                (&mut self.finding.detail, &fault.finding.detail)
+            && let ([read, write], [first, second]) = (shown.sides, later.sides)
+            && (shown.allocation, shown.position) == (later.allocation, later.position)
+            && !read.writes
+            && (first, second)
+                == (
+                    write,
+                    Side {
+                        site: write.site,
+                        writes: true,
+                        ..read
+                    },
+                )
+        {
+            *shown = later;
+            race.accesses.clone_from(&clearer.accesses);
+        }
+    }
 }
 
 pub fn find(faults: Faults, plan: &Plan) -> Vec<Cause> {
@@ -38,6 +65,7 @@ pub fn find(faults: Faults, plan: &Plan) -> Vec<Cause> {
         match causes.iter_mut().find(|cause| fits(cause)) {
             Some(cause) => {
                 add_occurrences(&mut cause.finding, &fault.finding);
+                cause.show_if_clearer(&fault);
                 cause.faults.push(fault);
             }
             None => causes.push(Cause {
@@ -247,27 +275,54 @@ impl<'a> Flow<'a> {
         for (id, site) in (0..).zip(&plan.sites) {
             site.op
                 .results(&mut |result| definitions.entry(*result).or_default().push(id));
+            // The use of an unwritten variable is where its value is made up.
+            if !site.guards.is_empty() {
+                site.op
+                    .reads(|operand, _| definitions.entry(operand).or_default().push(id));
+            }
         }
         Flow { plan, definitions }
+    }
+
+    fn block_of(&self, site: SiteId) -> usize {
+        self.plan
+            .blocks
+            .partition_point(|block| block.first_site <= site)
+            - 1
     }
 
     /// The instructions whose results decide whether a fault occurs.
     fn sources(&self, fault: &Fault) -> FxHashSet<SiteId> {
         let (mut found, mut pending) = (FxHashSet::default(), Vec::new());
-        let deciding = match fault.key.kind {
-            Kind::DivisionByZero | Kind::Overflow => Role::Data,
-            Kind::OutOfBounds { .. }
-            | Kind::Misaligned
-            | Kind::Unwritten { .. }
-            | Kind::Race { .. }
-            | Kind::Broadcast => Role::Control,
-            _ => return found,
+        let (kind, blocks) = (fault.key.kind, &self.plan.blocks);
+        let conditions = |range: RangeInclusive<usize>| {
+            blocks[range]
+                .iter()
+                .filter_map(|block| block.exit.condition())
         };
-        let site = self.plan.site(fault.key.site);
-        site.op
-            .reads(|register, role| pending.extend((role == deciding).then_some(register)));
-        if !site.guards.is_empty() {
-            found.insert(fault.key.site);
+        match kind {
+            Kind::NoProgress { index } => {
+                let range = &self.plan.loops[index].blocks;
+                pending.extend(conditions(*range.start() as usize..=*range.end() as usize));
+            }
+            Kind::Divergence => pending.extend(conditions(0..=self.block_of(fault.key.site))),
+            Kind::Undefined { .. } | Kind::Forbidden { .. } | Kind::AsyncCopy | Kind::Limit => {}
+            _ => {
+                let site = self.plan.site(fault.key.site);
+                let deciding = if matches!(kind, Kind::DivisionByZero | Kind::Overflow) {
+                    Role::Data
+                } else {
+                    Role::Control
+                };
+                site.op
+                    .reads(|register, role| pending.extend((role == deciding).then_some(register)));
+                found.extend((!site.guards.is_empty()).then_some(fault.key.site));
+                // The branches round the site decide whether it runs at all.
+                let own = self.block_of(fault.key.site);
+                let around = (0..own)
+                    .filter(|&at| blocks[at].exit.successors(at).any(|target| target > own));
+                pending.extend(around.filter_map(|at| blocks[at].exit.condition()));
+            }
         }
         while let Some(register) = pending.pop() {
             for &source in self.definitions.get(&register).into_iter().flatten() {

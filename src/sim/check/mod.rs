@@ -22,7 +22,7 @@ use crate::finding::{Detail, Finding, Limit};
 use race::Pair;
 
 /// What a fault costs towards the step limit, so that an endless loop full of them ends as soon.
-const STEPS_PER_FAULT: u64 = 16;
+const STEPS_PER_FAULT: u64 = 64;
 
 /// Faults with one key are occurrences of one finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -58,7 +58,11 @@ pub enum Kind {
     Divergence,
     Broadcast,
     AsyncCopy,
-    Halt,
+    /// Indexes the plan's loops.
+    NoProgress {
+        index: usize,
+    },
+    Limit,
 }
 
 impl Kind {
@@ -188,7 +192,10 @@ impl Machine<'_, '_> {
             });
         let (fault, followers) = (&mut self.harvest.faults.list[index], &mut self.followers);
         fault.finding.count += 1;
-        fault.after_made_up_value &= followers.holding_made_up_value.contains(lane);
+        fault.after_made_up_value &= match key.kind {
+            Kind::Divergence => !followers.holding_made_up_value.is_empty(),
+            _ => followers.holding_made_up_value.contains(lane),
+        };
         if fault.last_group.replace(self.group.linear) != Some(self.group.linear) {
             fault.after_divergence &= followers.diverged;
             followers.occurred.push(index);
@@ -214,7 +221,7 @@ impl Machine<'_, '_> {
         self.report(
             Key {
                 site,
-                kind: Kind::Halt,
+                kind: Kind::Limit,
             },
             0,
             |_| Detail::LimitExceeded(limit),

@@ -15,10 +15,11 @@ use crate::sim::setup::{Allocation, Home};
 const TURNS_WHILE_SPINNING: u64 = 64;
 const TURNS_WHILE_POLLING: u64 = 1 << 16;
 
-/// Other loops are compared with their last turn at this turn, and then ever more rarely.
+/// Other loops are looked at on this turn, and on each later power of two. That also catches a
+/// counter that wraps round.
 const FIRST_LOOK: u64 = 1 << 10;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 struct Turns {
     count: u64,
     /// The turn at which the loop needs attention.
@@ -28,27 +29,29 @@ struct Turns {
     versions: Versions,
     /// The allocation that it was last seen to poll.
     polled: Option<usize>,
+    /// With the turn at which it was taken.
+    snapshot: Option<(Snapshot, u64)>,
+    /// It has come back to an earlier state, and the next turn shows whether it moves at all.
+    has_returned: bool,
 }
 
 /// All that decides whether a loop goes on, apart from memory.
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 struct Snapshot {
-    index: usize,
+    /// Turns of the loops outside it, without one of which it cannot have been entered anew.
+    outer_turns: u64,
     lanes: LaneSet,
     values: Vec<u64>,
 }
 
 pub struct LoopWatch {
     turns: Vec<Turns>,
-    /// Of loops that have not been left since.
-    snapshots: Vec<Snapshot>,
 }
 
 impl LoopWatch {
     pub fn new(plan: &Plan) -> LoopWatch {
         LoopWatch {
             turns: vec![Turns::default(); plan.loops.len()],
-            snapshots: Vec::new(),
         }
     }
 
@@ -56,7 +59,7 @@ impl LoopWatch {
     #[inline(always)]
     pub fn count_quiet_turn(&mut self, index: usize, steps: u64) -> bool {
         let turns = &mut self.turns[index];
-        let is_quiet = turns.count + 1 < turns.next_look && self.snapshots.is_empty();
+        let is_quiet = turns.count + 1 < turns.next_look;
         if is_quiet {
             turns.count += 1;
             turns.latest_step = steps;
@@ -66,7 +69,6 @@ impl LoopWatch {
 
     pub fn start_group(&mut self) {
         self.turns.fill(Turns::default());
-        self.snapshots.clear();
     }
 }
 
@@ -85,24 +87,10 @@ impl Machine<'_, '_> {
 
     #[inline(never)]
     fn look_at_loop(&mut self, index: usize) -> Result<Option<State>, Stop> {
-        let loops = &self.plan.loops;
-        let this = &loops[index];
-        // A loop can be entered anew only by way of a jump back that lies outside it.
-        let holds_this = |outer: &Loop| {
-            outer.blocks.contains(this.blocks.start()) && outer.blocks.contains(this.blocks.end())
-        };
-        self.loops
-            .snapshots
-            .retain(|snapshot| holds_this(&loops[snapshot.index]));
-        let earlier = self
-            .loops
-            .snapshots
-            .extract_if(.., |snapshot| snapshot.index == index)
-            .next();
+        let this = &self.plan.loops[index];
         let turns = &mut self.loops.turns[index];
         (turns.count, turns.latest_step) = (turns.count + 1, self.steps);
         let count = turns.count;
-        let due = this.spins || count >= FIRST_LOOK && count.is_power_of_two();
         turns.next_look = if this.spins {
             0
         } else {
@@ -113,18 +101,10 @@ impl Machine<'_, '_> {
                 .next_look
                 .min((count + 1).next_multiple_of(TURNS_WHILE_POLLING));
         }
-        if due || earlier.is_some() {
-            let seen = std::mem::replace(&mut turns.versions, self.versions);
-            let changed = this.polled.is_some() && seen.shared != self.versions.shared
-                || this.reads_private && seen.private != self.versions.private;
-            let alone = self.scheduler.parties.is_empty();
-            if !(this.spins && changed) && (alone || !this.meets) {
-                let snapshot = self.snapshot(index);
-                if !changed && earlier.is_some_and(|earlier| earlier == snapshot) {
-                    return self.get_stuck(index).map(Some);
-                }
-                self.loops.snapshots.extend(due.then_some(snapshot));
-            }
+        if (this.spins || count >= FIRST_LOOK)
+            && let Some(stall) = self.compare_with_last_look(index)
+        {
+            return self.get_stuck(index, stall).map(Some);
         }
         let slice = if this.spins {
             TURNS_WHILE_SPINNING
@@ -137,9 +117,40 @@ impl Machine<'_, '_> {
         Ok(yields.then_some(State::Yielded))
     }
 
+    fn compare_with_last_look(&mut self, index: usize) -> Option<Stall> {
+        let (this, turns) = (&self.plan.loops[index], &mut self.loops.turns[index]);
+        let (earlier, had_returned) = (
+            turns.snapshot.take(),
+            std::mem::take(&mut turns.has_returned),
+        );
+        let seen = std::mem::replace(&mut turns.versions, self.versions);
+        let changed = this.polled.is_some() && seen.shared != self.versions.shared
+            || this.reads_private && seen.private != self.versions.private;
+        // Absent members of a meeting may yet change what the loop decides by.
+        if this.spins && changed || this.meets && !self.scheduler.parties.is_empty() {
+            return None;
+        }
+        let snapshot = self.snapshot(index);
+        let turns = &mut self.loops.turns[index];
+        let earlier = earlier.filter(|(earlier, _)| !changed && earlier.lanes == snapshot.lanes);
+        let had_returned = had_returned && earlier.is_some();
+        let same_as = earlier
+            .filter(|(earlier, _)| *earlier == snapshot)
+            .map(|(_, turn)| turn);
+        turns.snapshot = Some((snapshot, turns.count));
+        match same_as {
+            Some(turn) if turn + 1 == turns.count => return Some(Stall::Unchanging),
+            _ if had_returned => return Some(Stall::Cycling),
+            Some(_) => (turns.has_returned, turns.next_look) = (true, 0),
+            None => {}
+        }
+        None
+    }
+
     fn snapshot(&mut self, index: usize) -> Snapshot {
+        let this = &self.plan.loops[index];
         let mut values = Vec::new();
-        for &register in &self.plan.loops[index].deciders {
+        for &register in &this.deciders {
             values.extend(
                 self.active
                     .lanes
@@ -147,15 +158,24 @@ impl Machine<'_, '_> {
                     .map(|lane| self.registers.get(register, lane)),
             );
         }
-        self.steps += 16 + values.len() as u64;
+        self.steps += 32 + 2 * values.len() as u64 + self.plan.loops.len() as u64;
+        let is_inside = |other: &Loop| {
+            this.blocks.contains(other.blocks.start()) && this.blocks.contains(other.blocks.end())
+        };
+        let outer = self
+            .plan
+            .loops
+            .iter()
+            .zip(&self.loops.turns)
+            .filter(|(other, _)| !is_inside(other));
         Snapshot {
-            index,
+            outer_turns: outer.map(|(_, turns)| turns.count).sum(),
             lanes: self.active.lanes.clone(),
             values,
         }
     }
 
-    fn get_stuck(&mut self, index: usize) -> Result<State, Stop> {
+    fn get_stuck(&mut self, index: usize, stall: Stall) -> Result<State, Stop> {
         let polled = self.polled_allocation(&self.plan.loops[index]);
         self.loops.turns[index].polled = polled;
         let never_changes =
@@ -166,7 +186,7 @@ impl Machine<'_, '_> {
                 .and_then(|index| self.setup.allocation(index))
                 .is_some_and(never_changes);
         if this.polled.is_none() || unchanging && self.scheduler.parties.is_empty() {
-            return Err(self.halt(index, self.active.lanes.clone(), Stall::Unchanging));
+            return Err(self.halt(index, self.active.lanes.clone(), stall));
         }
         Ok(State::Stuck(self.versions.shared))
     }
@@ -261,7 +281,7 @@ impl Machine<'_, '_> {
         self.report(
             Key {
                 site: 0,
-                kind: Kind::Halt,
+                kind: Kind::NoProgress { index },
             },
             first,
             |_| Detail::NoProgress(stall),

@@ -40,12 +40,7 @@ impl Machine<'_, '_> {
     /// A vector or a struct may have unwritten parts, but one read from shared memory with no
     /// written part at all is a fault at once. Returns whether it is.
     pub fn check_wholly_unwritten(&mut self, touch: &Touch<'_>, parcel: &Parcel) -> bool {
-        let is_fault = touch.bytes > 0
-            && parcel.unwritten.len() == touch.bytes
-            && !matches!(
-                self.setup.allocations[touch.allocation].home,
-                Home::Private(_)
-            );
+        let is_fault = self.is_wholly_unwritten(touch, parcel);
         if is_fault {
             self.report_unwritten(touch);
         }
@@ -79,6 +74,26 @@ impl Machine<'_, '_> {
             self.use_undefined(site, lane, flag);
         }
         flag != 0 && !is_shuffled
+    }
+
+    /// A vector with no written component at all must not be stored where others can see it.
+    pub fn check_stored_vector(&mut self, touch: &Touch<'_>, parcel: &mut Parcel) {
+        if touch.lands && self.is_wholly_unwritten(touch, parcel) {
+            let origin = self
+                .registers
+                .get(self.plan.site(touch.site).carried[0], touch.lane);
+            self.use_undefined(touch.site, touch.lane, origin as u32);
+            parcel.unwritten.clear();
+        }
+    }
+
+    fn is_wholly_unwritten(&self, touch: &Touch<'_>, parcel: &Parcel) -> bool {
+        touch.bytes > 0
+            && parcel.unwritten.len() == touch.bytes
+            && !matches!(
+                self.setup.allocations[touch.allocation].home,
+                Home::Private(_)
+            )
     }
 
     fn use_undefined(&mut self, site: SiteId, lane: usize, origin: u32) {

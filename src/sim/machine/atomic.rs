@@ -297,6 +297,7 @@ impl Machine<'_, '_> {
                 lane,
                 location,
                 order,
+                scope: atomic.scope,
                 reads,
                 writes: new.is_some(),
                 overwrites: atomic.op == AtomicOp::Store,

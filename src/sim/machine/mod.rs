@@ -7,6 +7,7 @@ mod bulk;
 mod collective;
 mod group;
 mod meeting;
+mod pointers;
 mod print;
 mod runs;
 mod scalar;
@@ -305,13 +306,29 @@ impl<'a, 'm> Machine<'a, 'm> {
 
     #[inline(always)]
     fn run_code(&mut self, code: &Code) -> Result<(), Stop> {
+        let Code::Alu(alu) = code else {
+            return self.run_effect(code);
+        };
+        if (alu.run)(&self.registers, &self.active, alu) {
+            self.report_undefined_results(alu.site);
+        }
+        Ok(())
+    }
+
+    /// Kept apart, so that a computation costs one indirect jump and not two.
+    #[inline(never)]
+    fn run_effect(&mut self, code: &Code) -> Result<(), Stop> {
+        if let Code::Load(place) = code {
+            return self.load(place);
+        }
+        self.run_rarer_effect(code)
+    }
+
+    #[inline(never)]
+    fn run_rarer_effect(&mut self, code: &Code) -> Result<(), Stop> {
         match code {
-            Code::Alu(alu) => {
-                if (alu.run)(&self.registers, &self.active, alu) {
-                    self.report_undefined_results(alu.site);
-                }
-            }
-            Code::Load(place) => self.load(place)?,
+            Code::Alu(_) | Code::Load(_) => unreachable!("the callers run these"),
+
             Code::Store(place) => self.store(place)?,
             Code::Atomic(place) => self.atomic(place)?,
             Code::Guard(site) => self.check_guards(*site),

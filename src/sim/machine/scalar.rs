@@ -1,7 +1,7 @@
 //! Runs the instructions that have no decoded form, one work-item at a time.
 
 use super::{Machine, Stop};
-use crate::ir::{Address, FENCE_GLOBAL, FENCE_LOCAL, Op, Operand, Reg, Space, eval, pointer};
+use crate::ir::{FENCE_GLOBAL, FENCE_LOCAL, Op, Operand, Reg, Space, eval, pointer};
 use crate::sim::check::arithmetic::is_undefined;
 use crate::sim::plan::SiteId;
 use crate::sim::probe::Event;
@@ -143,20 +143,6 @@ impl Machine<'_, '_> {
             registers.set(dst, &self.active, value(0));
         } else {
             registers.set_each(dst, &self.active, value);
-        }
-    }
-
-    fn address_of(&self, dst: Reg, address: &Address) {
-        let (registers, base) = (&self.registers, self.setup.numbering.base(address));
-        if address
-            .indices
-            .iter()
-            .all(|index| registers.is_uniform(index.value))
-        {
-            let distance = self.distance(address, 0).0;
-            self.compute(dst, [base], |[base]| pointer::add(base, distance));
-        } else {
-            registers.set_each(dst, &self.active, |lane| self.evaluate(address, lane).0);
         }
     }
 

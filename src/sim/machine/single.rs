@@ -82,6 +82,7 @@ impl Machine<'_, '_> {
                     parcel.unwritten.extend(part * size..(part + 1) * size);
                 }
             }
+            self.check_stored_vector(&touch, &mut parcel);
             self.write(&touch, &parcel, &mut old)?;
         }
         Ok(())

@@ -71,7 +71,10 @@ pub fn run(plan: &mut Plan, graph: Graph, live: Vec<FixedBitSet>, numbering: Num
         numbering,
     };
     for (node, live) in graph.nodes.into_iter().zip(live) {
-        let mut code = Vec::with_capacity(node.sites.len());
+        let (mut code, first_site) = (
+            Vec::with_capacity(node.sites.len()),
+            plan.sites.len() as SiteId,
+        );
         let (length, mut heavy) = (node.sites.len() as u64 + 1, 0);
         for site in node.sites {
             let id = plan.sites.len() as SiteId;
@@ -86,6 +89,7 @@ pub fn run(plan: &mut Plan, graph: Graph, live: Vec<FixedBitSet>, numbering: Num
         }
         plan.blocks.push(Block {
             code,
+            first_site,
             exit: node.exit,
             span: node.span,
             live,
@@ -99,15 +103,15 @@ pub fn run(plan: &mut Plan, graph: Graph, live: Vec<FixedBitSet>, numbering: Num
     }
 }
 
-/// Roughly the nanoseconds that an instruction takes for each work-item, when that is over a tenth.
+/// How much more than an addition an instruction takes for each work-item, in loads.
 fn weight(site: &Site, code: Option<&Code>) -> u64 {
     match (&site.op, code) {
         (_, Some(Code::Alu(_))) => 0,
         (Op::Statement | Op::Assigned { .. } | Op::Query { .. } | Op::Barrier { .. }, _) => 0,
         (Op::Load { .. } | Op::Store { .. }, _) => 1,
-        (Op::Copy { bytes, .. }, _) => 16 + bytes / 8,
-        (Op::Print { .. }, _) => 64,
-        _ => 4,
+        (Op::Copy { bytes, .. }, _) => 256 + bytes / 4,
+        (Op::Print { .. }, _) => 1024,
+        _ => 12,
     }
 }
 

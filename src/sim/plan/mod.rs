@@ -50,6 +50,7 @@ pub struct Plan {
 
 pub struct Block {
     pub code: Vec<Code>,
+    pub first_site: SiteId,
     pub exit: Exit,
     pub span: Span,
     /// The registers that a work-item standing here still needs.
@@ -65,7 +66,7 @@ impl Block {
     /// What it counts towards the step limit, when so many work-items run it.
     #[inline(always)]
     pub fn steps(&self, count: u64) -> u64 {
-        self.length * (1 + count / 32) + self.heavy * (1 + count / 2)
+        self.length * (3 + count / 16) + self.heavy * (2 + count / 4)
     }
 }
 

@@ -116,6 +116,10 @@ pub(super) fn stall(stuck: &NoProgress, place: &Excerpt) -> Picture {
             "takes a turn, and changes nothing that it tests".to_owned(),
             0,
         ),
+        Stall::Cycling => (
+            "comes round to the same values again and again".to_owned(),
+            0,
+        ),
         Stall::StepLimit { turns, .. } => (format!("takes {}", phrase::counted(*turns, "turn")), 0),
         Stall::Waiting {
             region,

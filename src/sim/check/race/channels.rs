@@ -44,6 +44,8 @@ struct Subject {
 #[derive(Default)]
 struct Channel {
     latest: u32,
+    /// The group that made the latest release.
+    group: u32,
     /// What its releasers knew, with the version that added it.
     inherited: Vec<(u32, Version)>,
 }
@@ -67,6 +69,7 @@ pub struct Exchange {
     pub lane: usize,
     pub location: (Home, usize),
     pub order: MemoryOrder,
+    pub scope: Scope,
     pub reads: bool,
     pub writes: bool,
     /// It replaces the value without regard to the old one.
@@ -140,6 +143,11 @@ impl Channels {
         let Some(version) = self.current(exchange.location) else {
             return;
         };
+        if exchange.scope < Scope::Device
+            && self.channels[version.channel as usize].group != self.group
+        {
+            return;
+        }
         if acquires(exchange.order) {
             self.teach(exchange.lane, &[version]);
         } else {
@@ -156,7 +164,12 @@ impl Channels {
             ..
         } = exchange;
         let (space, mut current) = (space_of(location.0), self.current(location));
-        let fenced = self.fenced_for(lane, order, clocks);
+        let mut fenced = self.fenced_for(lane, order, clocks);
+        if exchange.scope < Scope::Device {
+            fenced
+                .iter_mut()
+                .for_each(|[_, device_wide]| *device_wide = Fenced::default());
+        }
         let fenced_by_group = self.fenced_by_group.map(|channel| self.latest(channel));
         let is_release = fenced != <[[Fenced; 2]; 2]>::default() || fenced_by_group.is_some();
         // A store ends the release sequence, unless it passes all of that on itself.
@@ -281,6 +294,7 @@ impl Channels {
 
     fn release(&mut self, channel: u32, lane: usize, fenced: [[Fenced; 2]; 2]) {
         self.channels[channel as usize].latest += 1;
+        self.channels[channel as usize].group = self.group;
         let number = self.latest(channel).number;
         for (space, fenced) in Shared::BOTH.into_iter().zip(fenced) {
             for (device_wide, times) in [false, true].into_iter().zip(fenced) {

@@ -51,7 +51,7 @@ pub struct Pair {
     pub position: usize,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Side {
     pub group: u64,
     pub lane: usize,

@@ -160,8 +160,14 @@ impl Cell {
         if changed != 0 {
             self.outdate(changed);
         }
+        // Another write of the same value would race with a read, but only mildly with this write.
+        let is_other_use = |earlier: &Record| {
+            access.kind == AccessKind::Write && earlier.kind != AccessKind::Write
+        };
+        let kept = self.records.iter().rposition(is_other_use);
+        let mut indices = 0..;
         self.records
-            .retain(|earlier| !ordering.replaces(&access, earlier));
+            .retain(|earlier| indices.next() == kept || !ordering.replaces(&access, earlier));
         let is_peer = |other: &Record| other.is_like(&access) && access.mask & !other.mask == 0;
         let peers = self.records.iter().filter(|other| is_peer(other));
         if ordering.channels.is_none() {
