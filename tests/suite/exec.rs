@@ -11,7 +11,7 @@ use crate::pty::{CTRL_C, Pty};
 use crate::support::{self, Folder, Ran, codes, finish, have, root, snapshot};
 
 /// Compiles a host program, once for all tests. `None`, and a skip, without a compiler and OpenCL.
-fn host(file: &'static str) -> Option<PathBuf> {
+pub fn host(file: &'static str) -> Option<PathBuf> {
     static BUILT: LazyLock<Mutex<HashMap<&str, PathBuf>>> = LazyLock::new(Mutex::default);
     let (compiler, header) = match file.ends_with(".cpp") {
         true => ("c++ -x c++", "CL/opencl.hpp"),

@@ -92,14 +92,23 @@ impl Pty {
     /// Reads until `text` is on the screen, and gives the whole screen.
     #[track_caller]
     pub fn wait_for(&mut self, text: &str) -> String {
+        self.wait_until(text, |screen| screen.contents().contains(text))
+    }
+
+    /// `wanted` names the condition, should it never hold.
+    #[track_caller]
+    pub fn wait_until(&mut self, wanted: &str, holds: impl Fn(&vt100::Screen) -> bool) -> String {
         let deadline = Instant::now() + PATIENCE;
-        while !self.screen().contents().contains(text) {
+        while !holds(self.screen()) {
             match self
                 .output
                 .recv_timeout(deadline.saturating_duration_since(Instant::now()))
             {
                 Ok(bytes) => self.parser.process(&bytes),
-                Err(_) => panic!("no `{text}` on this screen:\n{}", self.screen().contents()),
+                Err(_) => panic!(
+                    "no `{wanted}` on this screen:\n{}",
+                    self.screen().contents()
+                ),
             }
         }
         self.screen().contents()

@@ -27,7 +27,7 @@ fn block(block: &Block) -> Markup {
         Block::Table(cells) => table(cells),
         Block::Bars(chart) => bars(chart),
         Block::Equation(terms) => html! {
-            p.equation { @for (at, term) in terms.iter().enumerate() { @if at > 0 { " = " } span { (term) } } }
+            p.equation { @for (at, term) in terms.iter().enumerate() { span { @if at > 0 { "= " } (term) } " " } }
         },
         Block::Finding(wording) => finding(wording),
         Block::Badge {
@@ -37,7 +37,10 @@ fn block(block: &Block) -> Markup {
         } => html! {
             p.badge.(class(*mark)) { strong { (mark.sign()) " " (label) } span { (inline(detail)) } }
         },
-        Block::Command(line) => html! { pre.command { (line) } },
+        Block::Command(lines) => {
+            html! { pre.command { @for line in lines { span { (line) "\n" } } } }
+        }
+        Block::Break => html! { div.break {} },
         Block::Printed(text) => {
             html! { figure { figcaption { "It printed" } pre.printed { (text) } } }
         }

@@ -305,6 +305,35 @@ function onSwipe(area, swiped) {
   });
 }
 
+/** Tells the style sheet how long each listing's lines are, so that it can choose type that fits them. */
+function measureListings() {
+  for (const listing of all(document, ".listing")) {
+    const longest = all(listing, ".line code").reduce((most, line) => Math.max(most, line.textContent?.length ?? 0), 0);
+    listing.style.setProperty("--longest", String(longest));
+  }
+}
+
+/**
+ * Makes each column as large as the screen has room for: pictures may grow more than text.
+ * @param {HTMLElement} slide
+ * @param {HTMLElement} screen
+ */
+function fit(slide, screen) {
+  const [SMALLEST, LARGEST_TEXT, LARGEST_PICTURE, NOTCH] = [0.75, 1.2, 1.45, 0.05];
+  const bottom = screen.getBoundingClientRect().bottom - screen.scrollTop - parseFloat(getComputedStyle(slide).paddingBottom);
+  for (const column of all(slide, ".columns > .stack")) {
+    column.style.zoom = "";
+    if (matchMedia("(max-width: 760px)").matches) continue;
+    const overflows = () => column.getBoundingClientRect().bottom > bottom
+      || all(column, ".scroll, .table, .items").some((part) => part.scrollWidth > part.clientWidth + 1);
+    const onlyPictures = !one(column, ".prose, .listing, .results, .table");
+    for (let zoom = onlyPictures ? LARGEST_PICTURE : LARGEST_TEXT; zoom > SMALLEST - NOTCH / 2; zoom -= NOTCH) {
+      column.style.zoom = zoom.toFixed(2);
+      if (!overflows()) break;
+    }
+  }
+}
+
 function toggleTheme() {
   const { style } = document.documentElement;
   const dark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
@@ -319,7 +348,9 @@ function deck() {
   const keys = /** @type {HTMLDialogElement} */ (one(document, "dialog"));
   let at = 0;
 
-  function labelNext() {
+  function refresh() {
+    // A run and a game keep their size while they are played.
+    if (one(slides[at], ".question")) fit(slides[at], main);
     const label = stages[at].nextLabel?.();
     next.textContent = `${label ?? "Next"} →`;
     enable(next, label !== undefined || at < slides.length - 1);
@@ -335,7 +366,8 @@ function deck() {
     window.history.replaceState(null, "", `#${at + 1}`);
     main.scrollTop = 0;
     one(slides[at], "h2").focus({ preventScroll: true });
-    labelNext();
+    fit(slides[at], main);
+    refresh();
   }
 
   /** @param {boolean} onwards */
@@ -343,7 +375,7 @@ function deck() {
     const within = onwards ? stages[at].forward : stages[at].back;
     if (!within?.()) show(at + (onwards ? 1 : -1));
     else if (onwards) one(slides[at], ".answer")?.scrollIntoView({ block: "nearest" });
-    labelNext();
+    refresh();
   }
 
   /** @type {Record<string, () => void>} */
@@ -361,10 +393,10 @@ function deck() {
     if (Object.hasOwn(actions, key)) actions[key]();
     else if (!stages[at].press?.(key)) return;
     event.preventDefault();
-    labelNext();
+    refresh();
   });
-  main.addEventListener("click", labelNext);
-  main.addEventListener("input", labelNext);
+  main.addEventListener("click", refresh);
+  main.addEventListener("input", refresh);
   next.onclick = () => move(true);
   back.onclick = () => move(false);
   one(document, "#theme-button").onclick = toggleTheme;
@@ -374,9 +406,11 @@ function deck() {
 
   const follow = () => show(slides[Number(location.hash.slice(1)) - 1] ? Number(location.hash.slice(1)) - 1 : 0);
   window.addEventListener("hashchange", follow);
+  window.addEventListener("resize", () => fit(slides[at], main));
   document.documentElement.classList.add("live");
   follow();
 }
 
+measureListings();
 deck();
 traceArrows();

@@ -56,7 +56,7 @@ pub(super) fn replay(replay: &Replay) -> Markup {
                     figure {
                         figcaption { "Variables of work-item " span.watched {} }
                         ul.variables {}
-                        p.note { code { (arguments.collect::<Vec<_>>().join(", ")) } }
+                        @if !replay.arguments.is_empty() { p.note { code { (arguments.collect::<Vec<_>>().join(", ")) } } }
                     }
                 }
                 div.stack.memories {
@@ -65,7 +65,7 @@ pub(super) fn replay(replay: &Replay) -> Markup {
                         div.items style={ "--columns:" (replay.item_columns) } {
                             @for name in &replay.items { button type="button" { (name) small {} } }
                         }
-                        @if replay.cut { p.note { "A long run: cut to a few work-items and their first steps." } }
+                        @if replay.cut { p.note { "Only some of the work-items or steps are shown." } }
                     }
                     @for memory in &replay.memories { (block::grid(&memory.grid())) }
                 }

@@ -22,8 +22,10 @@ pub enum Block {
         label: String,
         detail: String,
     },
-    /// A shell command to type.
-    Command(String),
+    /// Shell commands to type.
+    Command(Vec<String>),
+    /// The next grid goes below those before it, not beside them.
+    Break,
     /// What a program printed.
     Printed(String),
 }

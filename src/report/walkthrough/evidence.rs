@@ -19,6 +19,8 @@ pub struct Evidence<'a> {
     pub files: Vec<(&'a str, &'a str)>,
     /// The buffers that are matrices, and the length of their rows.
     pub matrices: Vec<(&'a str, u64)>,
+    /// The host's calls in outline, where they are known.
+    pub host: &'a [String],
 }
 
 impl<'a> Evidence<'a> {
@@ -31,6 +33,7 @@ impl<'a> Evidence<'a> {
             costs: run.costs().collect(),
             files: vec![(&plan.program.name, &plan.program.text)],
             matrices: matrices.collect(),
+            host: &[],
         }
     }
 

@@ -1,7 +1,7 @@
 //! The slides that take one finding apart, for a lesson's bug and for a user's alike.
 
 use super::scheduler::opened_update;
-use super::{Block, Body, Evidence, LineKind, Scheduler, Slide, picture};
+use super::{Block, Body, Evidence, LineKind, Listing, Scheduler, Slide, picture};
 use crate::finding::{Access, Detail, Finding, Race, UninitializedRead, WorkItem};
 use crate::report::Wording;
 use crate::report::wording::phrase;
@@ -52,7 +52,13 @@ pub(super) fn slides(finding: &Finding, evidence: &Evidence) -> Vec<Slide> {
     let wording = Wording::of(finding);
     let mut slides = Vec::new();
     if let Some(drawn) = picture::of(finding, evidence) {
-        let body = Body::Columns(evidence.source_blocks(&wording), drawn.blocks);
+        let source = match finding.detail {
+            Detail::Host(_) if !evidence.host.is_empty() => {
+                vec![Block::Listing(Listing::host(evidence.host))]
+            }
+            _ => evidence.source_blocks(&wording),
+        };
+        let body = Body::Columns(source, drawn.blocks);
         slides.push(Slide::new("The picture", drawn.title, body));
     }
     if let Detail::Race(race) = &finding.detail {
@@ -67,13 +73,20 @@ fn race_slides(race: &Race, wording: &Wording, evidence: &Evidence) -> Vec<Slide
     };
     let mut slides = Vec::new();
     if let Some(table) = opened_update(duel) {
-        let worked = race.accesses.iter().filter_map(|access| {
-            let index = phrase::worked(&access.indices);
-            let who = phrase::item(&access.item);
-            (!index.is_empty()).then(|| Block::Text(format!("For {who}, `{index}`.")))
-        });
+        let mut worked = race
+            .accesses
+            .each_ref()
+            .map(|access| phrase::worked(&access.indices))
+            .to_vec();
+        worked.retain(|index| !index.is_empty());
+        worked.dedup();
         let mut source = evidence.source_blocks(wording);
-        source.extend(worked);
+        if !worked.is_empty() {
+            let indices = phrase::list(worked.iter().map(|index| format!("`{index}`")));
+            source.push(Block::Text(format!(
+                "Both arrive at the same element: {indices}."
+            )));
+        }
         let warning = "Nothing keeps one work-item from moving between two steps of the other.";
         let steps = vec![Block::Table(table), Block::Text(warning.into())];
         let title = format!("One update of `{}` is three steps", duel.element);

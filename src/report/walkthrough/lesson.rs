@@ -5,7 +5,7 @@ use super::{
     picture, run,
 };
 use crate::finding::{Detail, Finding, Race};
-use crate::lesson::{self, Played, PlayedVariant, Role};
+use crate::lesson::{self, EXERCISE_FILE, Played, PlayedVariant, Role};
 use crate::report::{Wording, wording};
 use crate::scenario::{SimulatorRun, Verdict};
 
@@ -20,6 +20,7 @@ impl Walkthrough {
         let mut slides = vec![problem(played, bug), prediction(played, bug)];
         match race_of(bug) {
             Some(_) => slides.extend(one_at_a_time(bug, &serial())),
+            None if is_hosts_fault(bug) => {}
             None => slides.extend(run::step_through(&evidence(bug))),
         }
         slides.extend(diagnosis(bug));
@@ -30,14 +31,17 @@ impl Walkthrough {
                 Role::Fixed => slides.push(fix(variant, bug)),
             }
         }
-        slides.push(exit(lesson));
+        slides.extend(exit(lesson));
         let title = format!("{}: {}", lesson.name, lesson.title);
         Walkthrough { title, slides }
     }
 }
 
 fn evidence(played: &PlayedVariant) -> Evidence<'_> {
-    Evidence::of(&played.plan, &played.simulator)
+    Evidence {
+        host: &played.host,
+        ..Evidence::of(&played.plan, &played.simulator)
+    }
 }
 
 /// The finding that a variant is there to show.
@@ -48,6 +52,10 @@ fn subject(played: &PlayedVariant) -> Option<&Finding> {
         .iter()
         .find(|found| Some(&found.code()) == declared);
     named.or(findings.first())
+}
+
+fn is_hosts_fault(played: &PlayedVariant) -> bool {
+    subject(played).is_some_and(|found| matches!(found.detail, Detail::Host(_)))
 }
 
 fn race_of(played: &PlayedVariant) -> Option<&Race> {
@@ -85,7 +93,7 @@ fn problem(played: &Played, bug: &PlayedVariant) -> Slide {
         .take(MOST_INPUTS)
         .map(|(output, _)| outcome::input(output, &evidence));
     let results = outcome::results(outputs).flat_map(|output| outcome::result(output, &evidence));
-    let body = Body::Columns(story, inputs.chain(results).collect());
+    let body = Body::Columns(story, inputs.chain([Block::Break]).chain(results).collect());
     Slide::new("The problem", &played.lesson.title, body)
 }
 
@@ -259,16 +267,33 @@ fn fix(played: &PlayedVariant, bug: &PlayedVariant) -> Slide {
     )
 }
 
-fn exit(lesson: &lesson::Lesson) -> Slide {
-    let mut parting: Vec<Block> = prose(&lesson.takeaway).into_iter().collect();
-    parting.push(Block::Text("Now fix it yourself:".into()));
-    parting.push(Block::Command(format!(
-        "playground practice {}",
-        lesson.name
-    )));
-    let body = match &lesson.exit_question {
-        Some(question) => Body::Question(parting, asked(question, Vec::new())),
-        None => Body::Columns(parting, Vec::new()),
-    };
-    Slide::new("Your turn", "Your turn", body)
+/// The question comes before the rule that answers it.
+fn exit(lesson: &lesson::Lesson) -> Vec<Slide> {
+    const CHAPTER: &str = "Your turn";
+    let question = lesson.exit_question.iter().map(|question| {
+        let body = Body::Question(Vec::new(), asked(question, Vec::new()));
+        Slide::new(CHAPTER, "One last question", body)
+    });
+    let mut practice = Vec::new();
+    if lesson.folder.has(EXERCISE_FILE) {
+        let (folder, name) = (lesson.folder.argument(), &lesson.name);
+        practice.push(Block::Text("Now fix it yourself:".into()));
+        practice.push(Block::Command(vec![
+            format!("playground practice init lab {folder}"),
+            "cd lab".into(),
+            format!("playground practice {name}"),
+        ]));
+    }
+    let rule = Block::Prose(
+        lesson
+            .takeaway
+            .clone()
+            .unwrap_or_else(|| lesson.teaches.clone()),
+    );
+    let parting = Slide::new(
+        CHAPTER,
+        "What to remember",
+        Body::Columns(vec![rule], practice),
+    );
+    question.chain([parting]).collect()
 }

@@ -191,6 +191,12 @@ pub(super) fn device(run: &DeviceRun) -> Vec<Block> {
     let total: u64 = run.tally.iter().map(|entry| u64::from(entry.runs)).sum();
     let bar = |entry: &Tally| {
         const VALUES_SHOWN: usize = 4;
+        let expecting = entry.outputs.iter().any(|output| output.expected.is_some());
+        let outcome = match entry.verdict {
+            Verdict::Clean if expecting => "right".to_owned(),
+            Verdict::Clean | Verdict::Faulty | Verdict::Unchecked => "this output".to_owned(),
+            verdict => in_words(verdict),
+        };
         let start = results(&entry.outputs).next().map(|output| {
             let values = phrase::joined(output.values.numbers().take(VALUES_SHOWN), " ");
             let more = if output.values.len() > VALUES_SHOWN {
@@ -204,8 +210,7 @@ pub(super) fn device(run: &DeviceRun) -> Vec<Block> {
             label: start.unwrap_or_else(|| "no output".into()),
             value: entry.runs.into(),
             text: format!(
-                "{} in {} of {}",
-                in_words(entry.verdict),
+                "{outcome} in {} of {}",
                 entry.runs,
                 phrase::counted(total, "run")
             ),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::{Cell, Evidence, Grid, Listing, picture};
+use super::{Cell, Evidence, Grid, Listing, Row, picture};
 use crate::finding::{Finding, WorkItem};
 use crate::ir::{Number, Space};
 use crate::report::wording::phrase;
@@ -49,9 +49,24 @@ pub struct Memory {
 impl Memory {
     /// The cells as they are before the launch.
     pub fn grid(&self) -> Grid {
-        let cell = |(index, value): &(i64, String)| Cell::new(value).labelled(index);
-        let cells: Vec<Cell> = self.cells.iter().map(cell).collect();
-        Grid::wrapped(&self.name, &cells, self.columns)
+        let in_a_run = self.cells.windows(2).all(|pair| pair[0].0 + 1 == pair[1].0);
+        let cell = |(index, value): &(i64, String)| match in_a_run {
+            true => Cell::new(value),
+            false => Cell::new(value).labelled(index),
+        };
+        let row = |cells: &[(i64, String)]| {
+            let start = if in_a_run {
+                format!("[{}]", cells[0].0)
+            } else {
+                String::new()
+            };
+            Row::new(start, cells.iter().map(cell).collect())
+        };
+        Grid {
+            caption: self.name.clone(),
+            rows: self.cells.chunks(self.columns).map(row).collect(),
+            ..Grid::default()
+        }
     }
 }
 
@@ -147,6 +162,16 @@ fn shown_items(trace: &Trace, findings: &[Finding]) -> Vec<usize> {
         let distance = same_group.map(|other| other.lane.abs_diff(item.lane)).min();
         distance.unwrap_or(u32::MAX)
     });
+    // Each group has its own local memory, and there is no room for every copy.
+    if trace
+        .regions
+        .iter()
+        .any(|traced| traced.region.space == Space::Local)
+    {
+        let first = shown.first().map(|&at| &trace.items[at]);
+        let hosts: Vec<&WorkItem> = involved.iter().copied().take(2).chain(first).collect();
+        shown.retain(|&at| hosts.iter().any(|host| host.group == trace.items[at].group));
+    }
     shown.truncate(MOST_ITEMS);
     shown.sort_by_key(|&at| trace.items[at].global.iter().rev().collect::<Vec<_>>());
     shown
@@ -252,7 +277,7 @@ impl<'a> View<'a> {
             Memory {
                 name: match group {
                     [] => name.clone(),
-                    _ => format!("{name}, local to group {}", phrase::id(group)),
+                    _ => format!("{name} of group {}", phrase::id(group)),
                 },
                 columns: evidence.columns(name, indices.len()),
                 cells: indices.iter().copied().map(first).collect(),

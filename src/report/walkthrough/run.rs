@@ -25,6 +25,7 @@ impl Walkthrough {
                 .first()
                 .map(|launch| Block::Grid(picture::work_items(&launch.range))),
         );
+        results.push(Block::Break);
         let outputs = outcome::results(&run.outputs);
         results.extend(outputs.flat_map(|output| outcome::result(output, &evidence)));
         results.extend(device.into_iter().flat_map(outcome::device));
@@ -132,7 +133,7 @@ fn taken_apart(finding: &Finding, evidence: &Evidence) -> impl Iterator<Item = S
     if let Some(prediction) = slides.last().and_then(prediction) {
         slides.insert(slides.len() - 1, prediction);
     }
-    let explain = Block::Command(format!("playground explain {}", finding.code()));
+    let explain = Block::Command(vec![format!("playground explain {}", finding.code())]);
     let mut context = evidence.source_blocks(&Wording::of(finding));
     context.push(explain);
     let body = Body::Columns(vec![fault::card(finding, evidence)], context);

@@ -44,6 +44,7 @@ pub struct Move {
 
 impl Scheduler {
     pub fn new(duel: &Duel, source: Listing) -> Scheduler {
+        let duel = &lowest_first(duel);
         let players = [0, 1].map(|side| phrase::item(&duel.items[side]));
         let endings = endings(duel);
         let value = |ending: &Ending| duel.states[ending.state].value;
@@ -52,10 +53,16 @@ impl Scheduler {
             .map(|state| position(duel, state))
             .collect();
         let mut results: Vec<String> = Vec::new();
-        let by_reads = !values_differ && endings.windows(2).any(|e| e[0].reads != e[1].reads);
+        let reads_differ = |&side: &usize| {
+            endings
+                .windows(2)
+                .any(|e| e[0].reads[side] != e[1].reads[side])
+        };
+        let readers: Vec<usize> = (0..2).filter(reads_differ).collect();
+        let by_reads = !values_differ && !readers.is_empty();
         for ending in &endings {
             let result = match by_reads {
-                true => ending.describe_reads(&players),
+                true => ending.describe_reads(duel, &readers),
                 false => value(ending).to_string(),
             };
             let known = results.iter().position(|known| *known == result);
@@ -137,13 +144,29 @@ struct Ending {
 }
 
 impl Ending {
-    fn describe_reads(&self, players: &[String; 2]) -> String {
-        let readers = players.iter().zip(&self.reads);
-        let phrases = readers.filter(|(_, reads)| !reads.is_empty());
-        let phrases = phrases
-            .map(|(player, reads)| format!("{player} reads {}", phrase::joined(reads, ", ")));
+    fn describe_reads(&self, duel: &Duel, readers: &[usize]) -> String {
+        let phrases = readers.iter().map(|&side| {
+            let who = phrase::id(&duel.items[side].global);
+            match self.reads[side].as_slice() {
+                [] => format!("{who} reads nothing"),
+                reads => format!("{who} reads {}", phrase::joined(reads, ", ")),
+            }
+        });
         phrase::joined(phrases, "; ")
     }
+}
+
+/// The same duel, with the lower ID on the left as in every other picture.
+fn lowest_first(duel: &Duel) -> Duel {
+    let mut duel = duel.clone();
+    let [left, right] = duel.items.each_ref().map(|item| item.global.iter().rev());
+    if left.gt(right) {
+        duel.items.reverse();
+        duel.states
+            .iter_mut()
+            .for_each(|state| state.moves.reverse());
+    }
+    duel
 }
 
 fn endings(duel: &Duel) -> Vec<Ending> {
@@ -182,13 +205,14 @@ fn verb(op: BinaryOp) -> (&'static str, &'static str) {
 
 /// An update such as `+=` as the three steps that it is, for each side when that side goes first.
 pub fn opened_update(duel: &Duel) -> Option<Table> {
+    let duel = &lowest_first(duel);
     let steps = |side: usize| {
         let load = duel.states.first()?.moves[side].as_ref()?;
         let store = duel.states[load.to].moves[side].as_ref()?;
         let (op, operand) = store.update.filter(|_| load.kind == AccessKind::Read)?;
         Some([
-            Cell::new(format!("load {}: {}", duel.element, load.value)).marked(Mark::Other),
-            Cell::new(format!("{} {operand}: {}", verb(op).0, store.value)),
+            Cell::new(format!("load {} from {}", load.value, duel.element)).marked(Mark::Other),
+            Cell::new(format!("{} {operand}, giving {}", verb(op).0, store.value)),
             Cell::new(format!("store {} in {}", store.value, duel.element)).marked(Mark::Focus),
         ])
     };

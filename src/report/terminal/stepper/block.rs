@@ -57,7 +57,11 @@ fn block(terminal: Terminal, block: &Block) -> Vec<String> {
             &marked(terminal, *mark, &format!("{} {label}: ", mark.sign())),
             detail,
         )),
-        Block::Command(line) => lines(&terminal.hanging("  $ ", line)),
+        Block::Command(typed) => typed
+            .iter()
+            .flat_map(|line| lines(&terminal.hanging("  $ ", line)))
+            .collect(),
+        Block::Break => Vec::new(),
         Block::Printed(text) => lines(&terminal.hanging("It printed: ", text)),
     }
 }
@@ -108,6 +112,8 @@ pub(super) fn source_line(terminal: Terminal, line: &SourceLine) -> Vec<String> 
 
 pub(super) fn table(terminal: Terminal, table: &Table) -> Vec<String> {
     const GUTTER: usize = 3;
+    // So that a timeline keeps its shape as rows are added.
+    let narrowest = if table.timeline { 24 } else { 0 };
     let text = |cell: &Cell| match cell.label.as_str() {
         "" => format!("{} {}", cell.mark.sign(), cell.text)
             .trim()
@@ -124,7 +130,9 @@ pub(super) fn table(terminal: Terminal, table: &Table) -> Vec<String> {
             .max()
             .unwrap_or(0)
     };
-    let mut widths: Vec<usize> = (0..headings.len()).map(widest).collect();
+    let mut widths: Vec<usize> = (0..headings.len())
+        .map(|column| widest(column).max(narrowest))
+        .collect();
     let room = terminal.width.saturating_sub(GUTTER * widths.len());
     while widths.iter().sum::<usize>() > room {
         widths

@@ -10,7 +10,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::Terminal;
 use super::text::one_line;
-use crate::report::walkthrough::{Block, Body, Mark, Question, Walkthrough};
+use crate::report::walkthrough::{Block, Body, LineKind, Mark, Question, SourceLine, Walkthrough};
 use scheduler::Game;
 
 /// The title and a rule above the slide, and the keys below it.
@@ -125,7 +125,7 @@ impl<'a> Stepper<'a> {
         let (terminal, room, place) = (self.terminal, self.room(), &self.places[self.slide]);
         let drawn = |blocks: &[Block]| block::stack(terminal, blocks);
         match self.body() {
-            Body::Columns(left, right) => (paged([drawn(left), drawn(right)].concat(), room), 0),
+            Body::Columns(left, right) => (closely_paged(terminal, [left, right], room), 0),
             Body::Question(context, question) => {
                 let mut screens = paged(
                     [drawn(context), vec![ballot(terminal, question)]].concat(),
@@ -181,6 +181,32 @@ impl<'a> Stepper<'a> {
         ));
         lines
     }
+}
+
+/// Source gives up the lines around its marked ones, if that keeps it on one screen with its picture.
+fn closely_paged(
+    terminal: Terminal,
+    [left, right]: [&[Block]; 2],
+    room: usize,
+) -> Vec<Vec<String>> {
+    let is_pointed = |line: &SourceLine| line.kind == LineKind::Pointed;
+    let with_context = |context: usize| {
+        let cut = |block: &Block| match block {
+            Block::Listing(source) if source.lines.iter().any(is_pointed) => {
+                Block::Listing(source.around(context, is_pointed))
+            }
+            other => other.clone(),
+        };
+        let left = Vec::from_iter(left.iter().map(cut));
+        paged(
+            [block::stack(terminal, &left), block::stack(terminal, right)].concat(),
+            room,
+        )
+    };
+    let mut tries = [room, 4, 2, 1, 0].into_iter().map(with_context);
+    tries
+        .find(|screens| screens.len() == 1)
+        .unwrap_or_else(|| with_context(room))
 }
 
 /// Breaks between paragraphs where it can. There is always one screen.
@@ -280,6 +306,34 @@ mod tests {
         );
         let screens: Vec<_> = screens.iter().map(|screen| screen.join(",")).collect();
         assert_eq!(screens, ["a,b,,c", "d,e", "1,2,3,4", "5"]);
+    }
+
+    #[test]
+    fn every_screen_of_every_lesson_fits_80_by_24() {
+        let mut player = crate::lesson::Player::default();
+        player.options.trace = true;
+        for lesson in crate::lesson::built_in().unwrap() {
+            let played = player.play(lesson).unwrap();
+            let walkthrough =
+                Walkthrough::of_lesson(&played, || played.variants[0].simulator.clone());
+            let mut stepper = Stepper::new(&walkthrough);
+            let mut seen = Vec::new();
+            while seen != stepper.lines() {
+                seen = stepper.lines();
+                let fits = stepper
+                    .screens()
+                    .0
+                    .iter()
+                    .all(|screen| screen.len() <= stepper.room());
+                assert!(
+                    fits && seen.iter().all(|line| line.width() <= 80),
+                    "{}",
+                    seen.join("\n")
+                );
+                stepper.press(Key::Forward);
+            }
+            assert!(seen[23].starts_with("the end"), "{}", seen.join("\n"));
+        }
     }
 
     #[test]

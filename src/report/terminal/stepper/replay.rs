@@ -29,7 +29,7 @@ pub(super) fn draw(
     let narration = act.map_or("Nothing has run yet.".into(), |act| {
         format!("work-item {} {}", replay.items[act.item], act.says)
     });
-    let cut = if replay.cut { ", cut short" } else { "" };
+    let cut = if replay.cut { " of an excerpt" } else { "" };
     let narration = format!("step {at}/{}{cut}: {narration}", replay.frames.len() - 1);
     let mut state = vec![
         String::new(),

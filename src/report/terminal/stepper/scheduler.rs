@@ -67,7 +67,7 @@ impl Game {
             row[2 * side] = Cell::new(&made.deed).marked(SIDES[*side]);
             row
         });
-        let [first, second] = rules.players.clone().map(|player| format!("{player:24}"));
+        let [first, second] = rules.players.clone();
         Table {
             headings: vec![first, rules.element.clone(), second],
             rows: [start].into_iter().chain(rows).collect(),

@@ -3,8 +3,8 @@
 use super::Picture;
 use super::launch::groups_in_rows;
 use crate::finding::{
-    Happening, HostFault, InvalidLaunch, LaunchRule, LongRunning, Moment, OverwrittenUpload,
-    QueueLabel, Timeline,
+    CommandLabel, Happening, HostFault, InvalidLaunch, LaunchRule, LongRunning, Moment,
+    OverwrittenUpload, QueueLabel, Timeline,
 };
 use crate::report::walkthrough::{Bar, Bars, Block, Cell, Grid, Mark, Table};
 use crate::report::wording::{phrase, timeline};
@@ -26,26 +26,53 @@ fn queue_of(moment: &Moment) -> Option<&QueueLabel> {
     }
 }
 
+fn enqueued(moment: &Moment) -> Option<&CommandLabel> {
+    match &moment.what {
+        Happening::Enqueued(command) => Some(command),
+        _ => None,
+    }
+}
+
 fn queues(history: &Timeline) -> Picture {
+    let commands = || history.moments.iter().filter_map(enqueued);
     let mut queues: Vec<&QueueLabel> = history.moments.iter().filter_map(queue_of).collect();
+    queues.extend(commands().map(|command| &command.queue));
     queues.sort_by_key(|queue| queue.number);
     queues.dedup();
     let actors: Vec<Option<&QueueLabel>> = [None]
         .into_iter()
         .chain(queues.into_iter().map(Some))
         .collect();
-    let row = |moment: &Moment| {
+    let row = |owner: Option<&QueueLabel>, event: Cell| {
+        let cell = |actor: &Option<&QueueLabel>| {
+            if *actor == owner {
+                event.clone()
+            } else {
+                Cell::default()
+            }
+        };
+        actors.iter().map(cell).collect()
+    };
+    let happened = history.moments.iter().map(|moment| {
         let mark = if moment.at_fault {
             Mark::Fault
         } else {
             Mark::Plain
         };
-        let cell = |actor: &Option<&QueueLabel>| match *actor == queue_of(moment) {
-            true => Cell::new(timeline::happening(&moment.what)).marked(mark),
-            false => Cell::default(),
-        };
-        actors.iter().map(cell).collect()
+        row(
+            queue_of(moment),
+            Cell::new(timeline::happening(&moment.what)).marked(mark),
+        )
+    });
+    // A timeline that is cut may have left out a command's run.
+    let is_pending = |command: &&CommandLabel| {
+        let is_its_run = |moment: &Moment| matches!(&moment.what, Happening::Ran(ran) if ran.number == command.number);
+        !history.cut && !history.moments.iter().any(is_its_run)
     };
+    let pending = commands().filter(is_pending).map(|command| {
+        let event = Cell::new(format!("need not have run #{} yet", command.number));
+        row(Some(&command.queue), event.marked(Mark::Absent))
+    });
     let table = Table {
         caption: if history.cut {
             "Other commands are left out"
@@ -57,7 +84,7 @@ fn queues(history: &Timeline) -> Picture {
             .iter()
             .map(|actor| actor.map_or("the host".into(), timeline::queue))
             .collect(),
-        rows: history.moments.iter().map(row).collect(),
+        rows: happened.chain(pending).collect(),
         timeline: true,
     };
     Picture::new("The host and its queues", [Block::Table(table)])

@@ -133,7 +133,10 @@ pub(super) fn race(race: &Race, trace: Option<&Trace>, evidence: &Evidence) -> O
     if !whole {
         grid.note = Some("A large launch: only some work-items are drawn.".into());
     }
-    let grid = grid.with_legend([(Mark::Fault, "nothing orders the arrows of this cell".into())]);
+    let grid = grid.with_legend([(
+        Mark::Fault,
+        "nothing orders the work-items at this cell".into(),
+    )]);
     let title = match grid.cells().any(|cell| !cell.readers.is_empty()) {
         true => "Who writes each cell, and who reads it",
         false => "Who writes each cell",

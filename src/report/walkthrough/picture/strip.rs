@@ -54,6 +54,17 @@ fn culprit(cell: Cell, access: &Access) -> Cell {
     )
 }
 
+fn this(access: &Access) -> (Mark, String) {
+    (
+        Mark::Fault,
+        format!(
+            "the {} by {}",
+            phrase::noun(access.kind),
+            phrase::item(&access.item)
+        ),
+    )
+}
+
 fn one_row(caption: String, cells: Vec<Cell>) -> Grid {
     Grid::wrapped(caption, &cells, cells.len())
 }
@@ -126,10 +137,8 @@ pub(super) fn out_of_bounds(stray: &OutOfBounds, trace: Option<&Trace>) -> Optio
         None => Cell::new(at).marked(Mark::Absent),
     };
     let caption = format!("`{name}` has {}", phrase::counted(len, "element"));
-    let grid = one_row(caption, with_gaps(&shown, cell, gap)).with_legend([
-        (Mark::Fault, format!("this {}", phrase::noun(access.kind))),
-        (Mark::Absent, format!("no part of `{name}`")),
-    ]);
+    let grid = one_row(caption, with_gaps(&shown, cell, gap))
+        .with_legend([this(access), (Mark::Absent, format!("no part of `{name}`"))]);
     Some(Picture::new("Where the index lands", worked(access, grid)))
 }
 
@@ -194,7 +203,7 @@ pub(super) fn misaligned(MisalignedAccess { access, alignment }: &MisalignedAcce
     );
     let caption = format!("Bytes, {alignment} to a row");
     let mut grid = Grid::wrapped(caption, &cells, cells.len().div_ceil(2));
-    grid.legend = vec![(Mark::Fault, format!("this {}", phrase::noun(access.kind)))];
+    grid.legend = vec![this(access)];
     grid.note = Some(format!("Its address must be a multiple of {alignment}."));
     Picture::new("Where the access starts", worked(access, grid))
 }
@@ -318,10 +327,7 @@ pub(super) fn unwritten(
         format!("`{}`, at the moment of the read", region.name),
         cells,
     )
-    .with_legend([
-        (Mark::Fault, "this read".into()),
-        (Mark::Absent, "never written".into()),
-    ]);
+    .with_legend([this(access), (Mark::Absent, "never written".into())]);
     Some(Picture::new("What the read finds", worked(access, grid)))
 }
 
