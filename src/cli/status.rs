@@ -55,8 +55,7 @@ impl<E: std::fmt::Display> From<E> for Failure {
 impl Failure {
     pub(super) fn report(&self) -> Status {
         // The message may quote a user's file, which must not steer the terminal.
-        let harmless = |character: char| !character.is_control() || character == '\n';
-        let message = self.0.replace(|character| !harmless(character), " ");
+        let message = crate::report::printable(&self.0);
         let label = if console::stderr_has_color() {
             "error:".red().bold().to_string()
         } else {

@@ -15,6 +15,8 @@ pub struct Race {
     pub gap: Gap,
     /// Both work-items are in one sub-group, which orders nothing.
     pub same_sub_group: bool,
+    /// The last barrier that the later work-item's group passed.
+    pub last_barrier: Option<Excerpt>,
     /// What the two can make of the element, by the order in which they move.
     pub duel: Option<Duel>,
     /// The element's final value under each named schedule; for small launches and global memory.

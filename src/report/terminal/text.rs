@@ -29,14 +29,22 @@ pub(super) fn one_line(text: &str) -> String {
         .replace('\n', "\u{240a}")
 }
 
-/// Printable lines, broken at spaces only: `work-item` and `--max-steps` stay whole.
+/// Printable lines, broken at spaces only: `work-item` and a short piece of code stay whole.
 pub(super) fn wrap(text: &str, width: usize) -> Vec<String> {
     const NARROWEST: usize = 20;
+    const NO_BREAK_SPACE: &str = "\u{a0}";
     let options = Options::new(width.max(NARROWEST)).word_splitter(WordSplitter::NoHyphenation);
     let text = printable(text).replace('\t', " ");
-    textwrap::wrap(&text, options)
+    let longest_whole = options.width / 2 + 4;
+    let pieces = text.split('`').enumerate().map(|(at, piece)| {
+        match at % 2 == 1 && piece.len() <= longest_whole {
+            true => piece.replace(' ', NO_BREAK_SPACE),
+            false => piece.to_owned(),
+        }
+    });
+    textwrap::wrap(&Vec::from_iter(pieces).join("`"), options)
         .into_iter()
-        .map(String::from)
+        .map(|line| line.replace(NO_BREAK_SPACE, " "))
         .collect()
 }
 

@@ -16,7 +16,13 @@ pub(super) fn word(wording: &mut Wording, stray: &OutOfBounds, count: u64) {
         }
         (Some(region), _) => past_region(wording, stray, region),
     }
-    wording.note_count(count);
+    if !stray.others.is_empty() {
+        let others = phrase::list(stray.others.iter().map(|name| format!("`{name}`")));
+        wording.note(format!("the same index also overruns {others}"));
+    }
+    if count > 1 {
+        wording.note(format!("{} accesses stray in all", grouped(count)));
+    }
 }
 
 fn through_nothing(wording: &mut Wording, access: &Access) {
@@ -40,8 +46,8 @@ fn past_inner_array(wording: &mut Wording, access: &Access, region: &Region, ind
     show_declaration(wording, region);
     if (0..region.bytes as i64).contains(&access.offset) {
         wording.note(format!(
-            "the address is still inside `{}`, at {}, so a device would quietly use the wrong data",
-            region.name, access.element
+            "the address is still inside `{}`, so a device would quietly use the wrong data",
+            region.name
         ));
     }
     let general = || format!("keep `{}` from 0 to {}", index.text, len.saturating_sub(1));
@@ -76,9 +82,14 @@ fn past_region(wording: &mut Wording, stray: &OutOfBounds, region: &Region) {
         index_of(stray.reach.end.saturating_sub(1)),
     );
     if first < last && len > 0 {
+        let reach = match (first < 0, last >= len as i64) {
+            (true, true) => format!("from {first} to {last}"),
+            (true, false) => format!("down to {first}"),
+            (false, _) => format!("up to {last}"),
+        };
         wording.note(format!(
-            "`{name}` ends at index {}; the stray accesses lie between index {first} and index {last}",
-            len - 1
+            "`{name}` has {}; the kernel goes {reach}",
+            indices(len)
         ));
     }
     let general = || general_hint(stray, region, len);
@@ -181,19 +192,23 @@ fn local_hint(access: &Access, index: &WorkedIndex) -> Option<String> {
     }
 }
 
-fn general_hint(stray: &OutOfBounds, region: &Region, len: u64) -> String {
-    let allowed = match len {
-        0 => return format!("give `{}` room for what the kernel uses", region.name),
+fn indices(len: u64) -> String {
+    match len {
         1 => "only index 0".to_owned(),
         _ => format!("indices {}", span(0, len as i64 - 1)),
-    };
+    }
+}
+
+fn general_hint(stray: &OutOfBounds, region: &Region, len: u64) -> String {
+    if len == 0 {
+        return format!("give `{}` room for what the kernel uses", region.name);
+    }
     let launch = match stray.global_size.as_slice() {
         [size] => grouped(*size),
         sizes => phrase::size(sizes),
     };
     format!(
-        "`{}` has {allowed}: check each term of the index, the bounds of the loops around it, and \
-         the global size, which is {launch}",
-        region.name
+        "check each term of the index, the bounds of the loops around it, and the global size, \
+         which is {launch}"
     )
 }

@@ -50,7 +50,7 @@ pub(super) fn word(wording: &mut Wording, broadcast: &UndefinedBroadcast, count:
             );
         }
     }
-    wording.note("a device may give anything; the simulator goes on with a pattern that is not 0");
+    wording.note("a device may give anything; the simulator goes on with a junk value");
     wording.note_count(count);
 }
 
@@ -62,7 +62,6 @@ fn missing_lane(wording: &mut Wording, broadcast: &UndefinedBroadcast, source: &
     if broadcast.scope != Scope::SubGroup {
         let size = size(&map.local_size);
         wording.headline = format!("a broadcast names local ID {lane} in a work-group of {size}");
-        wording.picture = vec![lanes::title(map)];
         return wording.help(match is_short_group {
             true => {
                 "the last group is short: bound the ID by `get_local_size`, not by the full size"

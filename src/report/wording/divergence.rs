@@ -11,11 +11,16 @@ const MARKS: [char; 4] = ['A', 'B', 'C', 'D'];
 pub(super) fn word(wording: &mut Wording, split: &Divergence, count: u64) {
     let is_barrier = wording.code == Code::BarrierDivergence;
     wording.headline = headline(split);
-    for (party, mark) in split.parties.iter().zip(MARKS) {
+    // Of parties at one place, two make the point.
+    let labelled = match split.cause {
+        DivergenceCause::Absent => MARKS.len(),
+        _ => 2,
+    };
+    for (party, mark) in split.parties.iter().zip(MARKS).take(labelled) {
         let label = format!("{mark}: {}", whereabouts(split, party));
         wording.point_at(&party.location, label);
     }
-    wording.picture = picture(split);
+    wording.picture = picture(split, labelled);
     let (group, function) = (scope(split.scope), &split.function);
     wording.note(match split.cause {
         DivergenceCause::Absent if is_barrier => format!(
@@ -87,6 +92,10 @@ fn whereabouts(split: &Divergence, party: &Party) -> String {
                 argument(split, value)
             )
         }
+        (_, DivergenceCause::DifferentArguments, None) => {
+            let (passes, own) = (verb("passes", "pass"), verb("its", "their"));
+            format!("{who} {passes} arguments of {own} own")
+        }
         (_, DivergenceCause::DifferentIterations, Some(turn)) => {
             format!("{who} {} here on turn {turn}", verb("waits", "wait"))
         }
@@ -108,12 +117,12 @@ fn argument(split: &Divergence, value: u64) -> String {
     }
 }
 
-fn picture(split: &Divergence) -> Vec<String> {
+fn picture(split: &Divergence, labelled: usize) -> Vec<String> {
     let mut marks = vec!['.'; lanes::group_size(&split.lanes) as usize];
     for (at, party) in split.parties.iter().enumerate() {
         for &lane in &party.lanes {
             if let Some(mark) = marks.get_mut(lane as usize) {
-                *mark = MARKS.get(at).copied().unwrap_or('+');
+                *mark = MARKS[..labelled].get(at).copied().unwrap_or('+');
             }
         }
     }
@@ -123,7 +132,7 @@ fn picture(split: &Divergence) -> Vec<String> {
         Scope::SubGroup => lanes::by_sub_group(&split.lanes, mark, |_| String::new()),
         _ => lanes::by_id(&split.lanes, mark),
     });
-    if split.parties.len() > MARKS.len() {
+    if split.parties.len() > labelled {
         picture.push("  + marks the others".to_owned());
     }
     picture

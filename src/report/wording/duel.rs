@@ -2,7 +2,7 @@
 
 use super::phrase::{item, symbol};
 use crate::finding::{Duel, DuelMove};
-use crate::ir::{BinaryOp, Number};
+use crate::ir::{BinaryOp, Number, Space};
 
 /// Follows one path through a duel's tree.
 struct Play<'a> {
@@ -56,11 +56,18 @@ fn in_order(duel: &Duel, first: usize) -> Order {
     Order { reads, end }
 }
 
-/// Both read, then both write: for each side, what it read and its write.
+/// The lower work-item first, as the default schedule has it.
+fn sides(duel: &Duel) -> [usize; 2] {
+    let mut sides = [0, 1];
+    sides.sort_by_key(|&side| (&duel.items[side].group, duel.items[side].lane));
+    sides
+}
+
+/// Both read, then both write: for each of [`sides`], what it read and its write.
 fn overlapped(duel: &Duel) -> Option<[(Number, &DuelMove); 2]> {
-    let mut play = Play::new(duel);
-    let read = [play.read(0)?, play.read(1)?];
-    let written = [play.step(0, |_| true)?, play.step(1, |_| true)?];
+    let (mut play, [lower, higher]) = (Play::new(duel), sides(duel));
+    let read = [play.read(lower)?, play.read(higher)?];
+    let written = [play.step(lower, |_| true)?, play.step(higher, |_| true)?];
     Some([(read[0], written[0]), (read[1], written[1])])
 }
 
@@ -69,25 +76,25 @@ pub(super) fn both_update(duel: &Duel) -> bool {
 }
 
 /// Empty when, with this run's values, the order changes nothing.
-pub(super) fn story(duel: &Duel) -> Vec<String> {
+pub(super) fn story(duel: &Duel, space: Space) -> Vec<String> {
     let orders = [in_order(duel, 0), in_order(duel, 1)];
     let told = lost_update(duel)
-        .or_else(|| changed_read(duel, &orders))
+        .or_else(|| changed_read(duel, &orders, space))
         .or_else(|| last_write(duel, &orders));
     told.into_iter().flatten().collect()
 }
 
 fn lost_update(duel: &Duel) -> Option<[String; 2]> {
-    let sides = overlapped(duel)?;
-    let [first, second] = [0, 1].map(|side| {
-        let (who, (read, write)) = (item(&duel.items[side]), sides[side]);
+    let updates = overlapped(duel)?;
+    let [first, second] = [0, 1].map(|at| {
+        let (who, (read, write)) = (item(&duel.items[sides(duel)[at]]), updates[at]);
         format!(
             "{who} reads {read}, {}writes {}",
             operation(write),
             write.value
         )
     });
-    let [(read, earlier), (_, later)] = sides;
+    let [(read, earlier), (_, later)] = updates;
     let lost = match earlier.update {
         _ if earlier.value == read => "without waiting for the first".to_owned(),
         Some((BinaryOp::Add, operand)) if earlier.update != later.update => {
@@ -108,7 +115,7 @@ fn operation(write: &DuelMove) -> String {
     }
 }
 
-fn changed_read(duel: &Duel, orders: &[Order; 2]) -> Option<[String; 2]> {
+fn changed_read(duel: &Duel, orders: &[Order; 2], space: Space) -> Option<[String; 2]> {
     (0..2).find_map(|reader| {
         let writer = 1 - reader;
         let mut pairs = orders[reader].reads[reader]
@@ -116,8 +123,13 @@ fn changed_read(duel: &Duel, orders: &[Order; 2]) -> Option<[String; 2]> {
             .zip(&orders[writer].reads[reader]);
         let (early, late) = pairs.find(|(early, late)| early != late)?;
         let (reader, writer) = (item(&duel.items[reader]), item(&duel.items[writer]));
+        // Unwritten local memory is 0 here, and must not be taught to be.
+        let old = match space == Space::Local && early.bits == 0 {
+            true => "whatever was there before".to_owned(),
+            false => format!("the old value, {early}"),
+        };
         Some([
-            format!("if {reader} goes first, it reads the old value, {early}"),
+            format!("if {reader} goes first, it reads {old}"),
             format!("if {writer} goes first, {reader} reads {late}"),
         ])
     })

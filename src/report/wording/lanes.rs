@@ -47,10 +47,17 @@ pub(super) fn by_sub_group(
     draw(rows.collect())
 }
 
-/// Rows of linear local IDs, for what concerns the whole work-group.
+/// For what concerns the whole work-group: its own rows if they fit, else linear local IDs.
 pub(super) fn by_id(map: &LaneMap, mark: impl Fn(u32) -> char) -> Vec<String> {
-    let rows = chunks(group_size(map), LANES_IN_A_ROW).map(|lanes| Row {
-        name: format!("local IDs {}-{}", lanes.start, lanes.end - 1),
+    let width = match *map.local_size.as_slice() {
+        [width @ 2..=32, height] if height > 1 => Some(width as u32),
+        _ => None,
+    };
+    let rows = chunks(group_size(map), width.unwrap_or(LANES_IN_A_ROW)).map(|lanes| Row {
+        name: match width {
+            Some(width) => format!("local IDs (*,{})", lanes.start / width),
+            None => format!("local IDs {}-{}", lanes.start, lanes.end - 1),
+        },
         remark: String::new(),
         cells: cells(lanes, &mark),
     });

@@ -100,8 +100,8 @@ fn explain_indivisible(
         wording.note("the global size counts all work-items, not work-groups");
     }
     wording.note(match device_allows {
-        true => "a short last group needs `-cl-std=CL2.0` or newer and no \
-                 `-cl-uniform-work-group-size`, and not every device has them"
+        true => "a short last group needs a device that allows it, and a build with \
+                 `-cl-std=CL2.0` or newer and no `-cl-uniform-work-group-size`"
             .to_owned(),
         false => format!("`{}` allows no short last group", launch.profile),
     });

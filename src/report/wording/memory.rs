@@ -1,9 +1,10 @@
 //! Accesses to memory that is unwritten, misaligned or forbidden.
 
 use super::Wording;
-use super::phrase::{counted, deed, item, verb, with_indices, worked};
+use super::phrase::{counted, deed, item, verb, worked};
 use crate::finding::{Access, MisalignedAccess, Region, UninitializedRead};
 use crate::ir::Space;
+use crate::source::Excerpt;
 
 pub(super) fn uninitialized(wording: &mut Wording, read: &UninitializedRead, count: u64) {
     match read {
@@ -13,6 +14,9 @@ pub(super) fn uninitialized(wording: &mut Wording, read: &UninitializedRead, cou
         } => {
             wording.headline = format!("{}, which was never written", deed(access));
             wording.point_at(&access.location, worked(&access.indices));
+            if let Some(operator) = updating_operator(&access.location) {
+                wording.note(format!("`{operator}` reads the old value before it writes"));
+            }
             if let Some(region) = &access.region {
                 origin(wording, region, *wholly_unwritten);
             }
@@ -47,6 +51,13 @@ pub(super) fn uninitialized(wording: &mut Wording, read: &UninitializedRead, cou
     }
     wording.note("the simulator goes on with 0; a device gives whatever was left there");
     wording.note_count(count);
+}
+
+/// The `+=` or the like that follows a place, whose read is easy to overlook.
+fn updating_operator(place: &Excerpt) -> Option<&'static str> {
+    let after = place.text.get(place.highlight.end..)?.trim_start();
+    let operators = ["+=", "-=", "*=", "/=", "|=", "&=", "^=", "++", "--"];
+    operators.into_iter().find(|sign| after.starts_with(sign))
 }
 
 fn origin(wording: &mut Wording, region: &Region, wholly_unwritten: bool) {
@@ -84,7 +95,7 @@ fn origin(wording: &mut Wording, region: &Region, wholly_unwritten: bool) {
 pub(super) fn misaligned(wording: &mut Wording, misaligned: &MisalignedAccess, count: u64) {
     let MisalignedAccess { access, alignment } = misaligned;
     wording.headline = format!(
-        "{} {} {} at an address that is no multiple of {alignment}",
+        "{} {} {} at an address that is not a multiple of {alignment}",
         item(&access.item),
         verb(access.kind),
         counted(access.bytes, "byte")
@@ -93,7 +104,11 @@ pub(super) fn misaligned(wording: &mut Wording, misaligned: &MisalignedAccess, c
         Some(region) => format!("at byte {} of `{}`", access.offset, region.name),
         None => format!("at byte {}", access.offset),
     };
-    wording.point_at(&access.location, with_indices(place, access));
+    wording.point_at(&access.location, place);
+    let indices = worked(&access.indices);
+    if !indices.is_empty() {
+        wording.note(format!("here {indices}"));
+    }
     wording.note(format!(
         "this type must lie at a multiple of {alignment} bytes, and a cast does not move the data; \
          a device may fail, or use a neighbouring address"

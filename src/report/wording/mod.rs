@@ -21,7 +21,7 @@ pub mod timeline;
 pub mod verdict;
 mod wait;
 
-use crate::finding::{Code, Detail, Finding};
+use crate::finding::{Code, Detail, Finding, Severity};
 use crate::source::Excerpt;
 
 /// A finding in words, with its parts in reading order.
@@ -127,8 +127,10 @@ impl Wording {
     }
 
     fn note_count(&mut self, count: u64) {
-        if count > 1 {
-            self.note(format!("this happens {} times", phrase::grouped(count)));
+        match count {
+            0 | 1 => {}
+            2 => self.note("this happens twice"),
+            _ => self.note(format!("this happens {} times", phrase::grouped(count))),
         }
     }
 
@@ -149,12 +151,12 @@ impl Wording {
         }
     }
 
+    /// A warning that follows from the simulator's made-up values would only distract.
     fn mention_folded(&mut self, folded: &[Code]) {
-        if !folded.is_empty() {
-            let codes = phrase::list(folded.iter().map(Code::to_string));
-            self.note(format!(
-                "this also causes {codes}, which is not listed apart"
-            ));
+        let is_error = |code: &&Code| code.severity() == Severity::Error;
+        let codes = phrase::list(folded.iter().filter(is_error).map(Code::to_string));
+        if !codes.is_empty() {
+            self.note(format!("not listed, since it follows from this: {codes}"));
         }
     }
 }

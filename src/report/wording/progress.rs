@@ -47,12 +47,12 @@ pub(super) fn word(wording: &mut Wording, stuck: &NoProgress) {
             stuck.looping
         ));
     }
-    wording.note("the simulator stopped the launch, and left its buffers as they were before it");
+    wording.note("the simulator stopped the launch, and undid its writes");
 }
 
 fn waiting(wording: &mut Wording, who: &str, region: Option<&str>, groups_not_started: u64) {
     let polled = region.map_or("memory".to_owned(), |name| format!("`{name}`"));
-    wording.headline = format!("{who} waits for ever for {polled} to change");
+    wording.headline = format!("{who} waits for a change to {polled} that never comes");
     wording.label("no running work-item changes what this loop reads");
     if groups_not_started == 0 {
         wording.help(

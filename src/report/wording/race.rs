@@ -7,22 +7,28 @@ use crate::ir::Space;
 
 pub(super) fn word(wording: &mut Wording, race: &Race, count: u64) {
     wording.headline = headline(race);
-    label_accesses(wording, &race.accesses);
+    label_accesses(wording, race);
     if let Some(duel) = race.duel.as_ref().filter(|_| !race.same_value) {
-        wording.notes.extend(duel::story(duel));
+        wording.notes.extend(duel::story(duel, space(race)));
     }
     wording.notes.extend(outcomes(race));
     explain_gap(wording, race);
-    if count > 1 {
-        let of = name(&race.accesses[0]).map(|name| format!(" of `{name}`"));
-        wording.note(format!(
-            "{}{} {} in the same way",
-            counted(count - 1, "more element"),
-            of.unwrap_or_default(),
-            agreeing(count - 1, "races", "race")
-        ));
-    }
+    wording.notes.extend(extent(race, count));
     wording.help(hint(race));
+}
+
+/// ``11 more elements of `output` race in the same way``
+fn extent(race: &Race, count: u64) -> Option<String> {
+    let more = count.checked_sub(1).filter(|&more| more > 0)?;
+    let others = race.others.iter().map(String::as_str);
+    let names = name(&race.accesses[1]).into_iter().chain(others);
+    Some(format!(
+        "{}{} of {} {} in the same way",
+        if race.counted_all { "" } else { "at least " },
+        counted(more, "more element"),
+        phrase::list(names.map(|name| format!("`{name}`"))),
+        agreeing(more, "races", "race")
+    ))
 }
 
 fn name(access: &Access) -> Option<&str> {
@@ -74,10 +80,15 @@ fn headline(race: &Race) -> String {
     format!("{clash}, and nothing orders them")
 }
 
-fn label_accesses(wording: &mut Wording, accesses: &[Access; 2]) {
+fn label_accesses(wording: &mut Wording, race: &Race) {
+    let mut accesses = race.accesses.each_ref();
+    let is_one_place = accesses[0].location == accesses[1].location;
+    if is_one_place {
+        accesses.sort_by_key(|access| (&access.item.group, access.item.lane));
+    }
     let [first, second] = accesses;
     let indices = worked(&first.indices);
-    if first.location == second.location && indices == worked(&second.indices) {
+    if is_one_place && indices == worked(&second.indices) {
         let both = format!(
             "work-items {} and {}",
             id(&first.item.global),
@@ -95,7 +106,11 @@ fn label_accesses(wording: &mut Wording, accesses: &[Access; 2]) {
         } else {
             &access.element
         };
-        let deed = format!("{} {} {what}", item(&access.item), verb(access.kind));
+        let verb = match is_one_place && both_update(race) {
+            true => "updates",
+            false => verb(access.kind),
+        };
+        let deed = format!("{} {verb} {what}", item(&access.item));
         wording.point_at(&access.location, with_indices(deed, access));
     }
 }
@@ -147,13 +162,14 @@ fn explain_gap(wording: &mut Wording, race: &Race) {
             wording.note("both are atomic, but the memory scope of one leaves the other out");
         }
         Gap::NoBarrier if race.same_sub_group && !both_write(race) && !both_update(race) => {
-            wording.note("they share a sub-group, but OpenCL does not promise it lock-step");
+            wording.note("they share a sub-group, but even its members need not move together");
         }
         Gap::NoBarrier => {}
     }
 }
 
 fn hint(race: &Race) -> String {
+    const ALL_ATOMIC: &str = "if either order would do, make both accesses atomic";
     let [first, second] = &race.accesses;
     let mixed = first.kind.is_atomic() != second.kind.is_atomic();
     match &race.gap {
@@ -178,7 +194,7 @@ fn hint(race: &Race) -> String {
                 .to_owned()
         }
         Gap::DifferentGroups if mixed => {
-            "move the plain access to an earlier or later launch, or make it atomic too".to_owned()
+            format!("move the plain access to an earlier or later launch; {ALL_ATOMIC}")
         }
         Gap::DifferentGroups if both_write(race) => {
             "give each element one owner, or do the later write in a second launch".to_owned()
@@ -188,7 +204,7 @@ fn hint(race: &Race) -> String {
              the new one, read it in a second launch"
                 .to_owned()
         }
-        Gap::NoBarrier if mixed => format!("{}; or make both accesses atomic", barrier_hint(race)),
+        Gap::NoBarrier if mixed => format!("{}; {ALL_ATOMIC}", barrier_hint(race)),
         Gap::NoBarrier => barrier_hint(race),
     }
 }
@@ -211,18 +227,31 @@ fn barrier_hint(race: &Race) -> String {
     if on_one_line(race) {
         return format!(
             "if the read wants the old value, read into a private variable, call {barrier}, then \
-             write; in a loop, each turn also needs a barrier after its write"
+             write; if it wants that of a loop's previous turn, end each turn with that barrier"
         );
     }
     let place =
         |access: &Access| format!("the {} on line {}", noun(access.kind), access.location.line);
-    let between = format!(
-        "put {barrier} between {} and {}",
-        place(first),
-        place(second)
-    );
-    match first.location.line > second.location.line {
-        true => format!("{between}; in a loop, the way round to the next turn needs one too"),
-        false => format!("{between}, where the whole group reaches it"),
+    // The later access stands above a barrier that both have passed, so it is on a later turn.
+    let goes_round = race.last_barrier.as_ref().is_some_and(|passed| {
+        (second.location.line..first.location.line).contains(&passed.line)
+            && passed.file == first.location.file
+    });
+    let mut places = [first, second];
+    if goes_round {
+        let [this_turn, next_turn] = places.map(place);
+        return format!(
+            "put a second {barrier} after {this_turn}, so that it is over before the next turn \
+             comes to {next_turn}"
+        );
     }
+    places.sort_by_key(|access| access.location.line);
+    let [upper, lower] = places.map(place);
+    let in_a_loop = match first.location.line > second.location.line {
+        true => "; in a loop, each turn must also end with one",
+        false => "",
+    };
+    format!(
+        "put {barrier} between {upper} and {lower}, where the whole group reaches it{in_a_loop}"
+    )
 }

@@ -13,6 +13,7 @@ pub(super) fn word(wording: &mut Wording, result: &WrongResult) {
     } = result;
     wording.headline = match (*wrong, *len) {
         (1, 1) => format!("`{buffer}` does not hold the expected value"),
+        (2, 2) => format!("both values of `{buffer}` are wrong"),
         _ if wrong == len => format!("all {} of `{buffer}` are wrong", counted(*len, "value")),
         _ => format!(
             "{} of the {} of `{buffer}` {} wrong",

@@ -41,6 +41,11 @@ fn agree_on_races(races: &[Race], report: &Value, text: &str) -> Result<(), Stri
         let fits = |race: &&Race| match race.values {
             Values::Other => is_error,
             Values::SameBytes => is_error || finding["code"] == "same-value-race",
+            // A third access may have changed the value in between.
+            Values::Same if is_error => {
+                let is_grave = |other: &Race| other.values != Values::Same;
+                (races.iter()).any(|other| other.memory == race.memory && is_grave(other))
+            }
             Values::Same => finding["code"] == "same-value-race",
         };
         let mut named = races.iter().filter(|race| sides == race.sides.into());

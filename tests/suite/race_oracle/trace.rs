@@ -142,6 +142,8 @@ impl<'a> Trace<'a> {
                 } => {
                     if releases && acquires {
                         self.synchronize(GLOBAL, &[from], &[to]);
+                        // Beyond the letter of OpenCL, as docs/testing.md says.
+                        self.synchronize(LOCAL, &[from], &[to]);
                     }
                 }
                 Step::If {
