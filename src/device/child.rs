@@ -1,6 +1,7 @@
 //! The worker process, from the outside.
 
 use std::io::{BufRead, BufReader, Read, Write};
+use std::path::Path;
 use std::process::{self, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -11,6 +12,9 @@ use wait_timeout::ChildExt;
 
 use super::protocol::{MARK, Reply, Request};
 use super::worker;
+
+/// Tells the OpenCL loader where the drivers' `.icd` files are.
+pub const VENDORS: &str = "OCL_ICD_VENDORS";
 
 const MAX_PRINTED_BYTES: usize = 1 << 20;
 /// How often an interrupt is looked for.
@@ -46,7 +50,8 @@ enum Heard {
 }
 
 impl<'a> Child<'a> {
-    pub fn start(request: &Request, interrupt: &'a AtomicBool) -> Result<Self, Failure> {
+    /// With `alone`, an `.icd` file, the worker loads that driver and no other.
+    pub fn start(request: &Request, alone: Option<&Path>, interrupt: &'a AtomicBool) -> Result<Self, Failure> {
         let mut line = serde_json::to_vec(request).map_err(std::io::Error::from)?;
         line.push(b'\n');
         let mut command = Command::new(std::env::current_exe()?);
@@ -55,6 +60,7 @@ impl<'a> Child<'a> {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::null());
+        command.envs(alone.map(|file| (VENDORS, file)));
         let (sender, heard) = mpsc::channel();
         let mut child = Child {
             process: command.spawn()?,

@@ -1,6 +1,7 @@
 //! What a real device says of itself.
 
 use std::fmt;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -38,6 +39,9 @@ pub struct DeviceInfo {
     pub sub_group_sizes: Vec<u32>,
     /// The driver lacks the sub-group functions, and a shim supplies some of them.
     pub sub_group_shim: bool,
+    /// Its driver's `.icd` file, if it shows only when no other driver is loaded.
+    #[serde(skip)]
+    pub(super) alone: Option<PathBuf>,
 }
 
 impl DeviceInfo {

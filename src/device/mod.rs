@@ -5,6 +5,7 @@
 
 mod attempt;
 mod child;
+mod discovery;
 mod hazard;
 mod headers;
 mod info;
@@ -22,10 +23,6 @@ pub use info::{DeviceInfo, Kind};
 pub use worker::{COMMAND as WORKER_COMMAND, serve};
 
 use crate::scenario::{Backend, DeviceRun, DeviceStatus, Feature, Plan, SimulatorRun};
-use child::{Child, Failure};
-use protocol::{Reply, Request};
-
-const LISTING_TIME: Duration = Duration::from_secs(30);
 
 const HOW_TO_GET_ONE: &str =
     "PoCL runs on any CPU: on Debian or Ubuntu, `sudo apt install pocl-opencl-icd`";
@@ -85,12 +82,7 @@ pub struct Devices {
 impl Devices {
     /// Asks the installed drivers. Having none, or a broken one, is no error.
     pub fn discover(patience: Patience) -> Devices {
-        let mut found = Vec::new();
-        let trouble = list(&mut found, &patience).unwrap_or_else(|failure| {
-            Some(format!(
-                "while its devices were listed, {failure}; `clinfo` may say more"
-            ))
-        });
+        let (mut found, trouble) = discovery::discover(&patience.interrupt);
         found.sort_by_key(|device| device.kind);
         Devices {
             found,
@@ -142,18 +134,6 @@ impl Devices {
         Device {
             devices: self,
             simulated,
-        }
-    }
-}
-
-fn list(found: &mut Vec<DeviceInfo>, patience: &Patience) -> Result<Option<String>, Failure> {
-    let mut child = Child::start(&Request::List, &patience.interrupt)?;
-    let mut trouble = None;
-    loop {
-        match child.reply(LISTING_TIME)? {
-            Reply::Device(device) => found.push(device),
-            Reply::Failed(cause) => trouble = Some(cause),
-            _ => return Ok(trouble),
         }
     }
 }

@@ -1,18 +1,24 @@
 //! Tests that use the product from outside. They are one binary, to link once.
 
 mod built_ins;
+mod check;
 mod corpus;
 mod dead_computation;
+mod device;
 mod differential;
 mod explain;
 mod fuzz;
 mod grade;
 mod hostile_text;
 mod language;
+mod made_up;
+#[cfg(target_os = "linux")]
+mod mishaps;
 mod mutants;
 mod practice;
 #[cfg(unix)]
 pub mod pty;
 mod race_oracle;
+mod run;
 mod source_files;
 pub mod support;

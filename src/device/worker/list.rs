@@ -96,6 +96,7 @@ fn describe(platform: Platform, device: Device) -> DeviceInfo {
             && has("cl_nv_device_attribute_query")
             && device.vendor_id().is_ok_and(|id| id == NVIDIA),
         version,
+        alone: None,
     }
 }
 

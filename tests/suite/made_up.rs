@@ -1,0 +1,330 @@
+//! Arguments that `check` makes up: they raise no false alarm, and hide no fault.
+
+use serde_json::json;
+
+use crate::check::{check, report};
+use crate::support::codes;
+
+const IDS: &str = "int i = get_global_id(0), j = get_global_id(1), l = get_local_id(0), size = get_local_size(0);";
+
+fn kernel(parameters: &str, body: &str) -> String {
+    let sync = "#define SYNC barrier(CLK_LOCAL_MEM_FENCE)";
+    format!(
+        "{sync}\n#define G global\nkernel void k({parameters}) {{\n{IDS}\n{}\n}}",
+        body.replace("; ", ";\n")
+    )
+}
+
+fn tiled(second_barrier: &str) -> String {
+    format!(
+        "local float tile[8]; float sum = 0; for (int t = 0; t < n / 8; t++) {{ tile[l] = a[t * 8 + l]; SYNC; \
+         for (int k = 0; k < 8; k++) sum += tile[k]; {second_barrier} }} b[i] = sum;"
+    )
+}
+
+#[test]
+fn correct_kernels_stay_clean() {
+    let cases = [
+        (
+            "--global 12,9",
+            "G int *a, int width",
+            "a[j * width + i] = i;",
+        ),
+        (
+            "--global 4,4,4",
+            "G int *a, int row, int slice",
+            "a[get_global_id(2) * slice + j * row + i] = i + j;",
+        ),
+        (
+            "--global 4",
+            "G int *a, int stride",
+            "for (int k = 0; k < 16; k++) a[i * stride + k] = i;",
+        ),
+        (
+            "--global 16",
+            "G int *a, int n",
+            "for (int k = 0; k < n; k++) a[i * 4 + k] = i;",
+        ),
+        (
+            "--global 32",
+            "G int *a, G int *b, int n",
+            "b[n - 1 - i] = a[i * 50 + 7];",
+        ),
+        (
+            "--global 64",
+            "G int *a, G int *b, int n",
+            "int p[8]; for (int k = 0; k < n; k++) p[k] = a[k]; b[i] = p[n - 1];",
+        ),
+        (
+            "--global 64",
+            "G int *a, G int *b, G int *to",
+            "b[to[i]] = a[to[to[i]]];",
+        ),
+        (
+            "--global 64",
+            "G int *a, G int *b",
+            "b[i] = 100 / (a[i] - b[i] + 0);",
+        ),
+        (
+            "--global 64",
+            "G int *a, G int *b",
+            "const int table[4] = {1, 2, 3, 4}; b[i] = table[a[i]];",
+        ),
+        (
+            "--global 64",
+            "G float *a, G int *b",
+            "const int table[4] = {1, 2, 3, 4}; b[i] = table[(int)(a[i] * 4)];",
+        ),
+        (
+            "--global 300",
+            "G uchar *a, G int *bins, uchar least",
+            "if (a[i] <= least) atomic_inc(&bins[a[i]]);",
+        ),
+        (
+            "--global 512",
+            "G int *a, G int *b",
+            "b[i] = a[i] * a[i] * a[i] * a[i];",
+        ),
+        (
+            "--global 8",
+            "G int *start, G int *count, G int *b",
+            "for (int k = 0; k < count[i]; k++) b[start[i] + k] = i;",
+        ),
+        (
+            "--global 4",
+            "G char *text, G int *b",
+            "int k = 0; while (text[k]) k++; b[i] = k;",
+        ),
+        (
+            "--global 4",
+            "volatile G int *lock, G int *b",
+            "if (l == 0) { while (atomic_cmpxchg(lock, 0, 1)) {} atomic_inc(b); atomic_xchg(lock, 0); }",
+        ),
+        (
+            "--global 300",
+            "G int *a, int n",
+            "for (uchar k = 0; k < n; k++) a[i] += k;",
+        ),
+        (
+            "--global 16",
+            "G int *a, int lane",
+            "a[i] = sub_group_broadcast(a[i], lane);",
+        ),
+        (
+            "--global 32 --arg a=range:20",
+            "G int *a, G int *b, int n",
+            "if (i < n) b[i] = a[i];",
+        ),
+        (
+            "--global 32 --arg a=range:32",
+            "G int *a, G int *b, int offset",
+            "b[i] = a[i + offset];",
+        ),
+        (
+            "--global 3,4 --arg a=range:6 --arg b=range:8 --arg c=zeros:12",
+            "G int *a, G int *b, G int *c, int inner, int cols",
+            "int sum = 0; for (int k = 0; k < inner; k++) sum += a[i * inner + k] * b[k * cols + j]; c[i * cols + j] = sum;",
+        ),
+        (
+            "--global 64",
+            "G float *a, G float *sums, local float *s, int n",
+            "s[l] = i < n ? a[i] : 0; s[l + size] = 0; SYNC; \
+             for (int k = size; k > 0; k /= 2) { if (l < k) s[l] += s[l + k]; SYNC; } if (l == 0) sums[get_group_id(0)] = s[0];",
+        ),
+        (
+            "--global 64 --local 16",
+            "G float *a, G float *b, int radius",
+            "local float s[24]; s[l] = a[i]; if (l < radius) s[l + 16] = a[i + 16]; SYNC; b[i] = s[l] + s[l + radius];",
+        ),
+        (
+            "--global 8 --local 8",
+            "G float *a, G float *b, int n",
+            &tiled("SYNC;"),
+        ),
+    ];
+    let alarms = cases.iter().filter_map(|(flags, parameters, body)| {
+        let ran = check(&kernel(parameters, body), flags);
+        (!ran.stdout.contains("no fault found")).then(|| ran.stdout + &ran.stderr)
+    });
+    assert_eq!(String::from_iter(alarms), "");
+}
+
+#[test]
+fn faults_are_not_explained_away() {
+    let cases = [
+        (
+            "data-race",
+            "--global 64",
+            "G int *a, G int *sum, int n",
+            "if (i < n) sum[0] += a[i];",
+        ),
+        (
+            "data-race",
+            "--global 64",
+            "G int *a, G int *most",
+            "if (a[i] > *most) *most = a[i];",
+        ),
+        (
+            "data-race",
+            "--global 64",
+            "G int *a, int offset",
+            "if (i >= offset) a[i] += a[i - offset];",
+        ),
+        (
+            "data-race",
+            "--global 64",
+            "G int *a, int n",
+            "if (i > 0 && i < n - 1) a[i] = a[i - 1] + a[i + 1];",
+        ),
+        (
+            "data-race",
+            "--global 8,8",
+            "G int *a, int n",
+            "if (i < n && j < n) a[j * n + i] = a[i * n + j];",
+        ),
+        (
+            "data-race",
+            "--global 64",
+            "G int *a",
+            "if (a[i] > a[i + 1]) { int t = a[i]; a[i] = a[i + 1]; a[i + 1] = t; }",
+        ),
+        (
+            "data-race",
+            "--global 64 --local 64",
+            "G int *a, G int *b",
+            "local int bins[4]; if (l < 4) bins[l] = 0; SYNC; bins[a[i]]++; SYNC; b[i] = bins[0];",
+        ),
+        (
+            "data-race",
+            "--global 32 --local 8",
+            "G float *a, G float *b, int n",
+            &tiled(""),
+        ),
+        (
+            "data-race",
+            "--global 8 --local 8",
+            "G float *a, G float *b, int n",
+            &tiled(""),
+        ),
+        (
+            "out-of-bounds",
+            "--global 32 --local 8",
+            "G float *a, G float *b, int n",
+            &tiled("SYNC; sum += tile[l + 1]; SYNC;"),
+        ),
+        (
+            "out-of-bounds",
+            "--global 64",
+            "G int *a, G int *b, int n",
+            "if (i < n) b[i] = a[i - 1];",
+        ),
+        (
+            "out-of-bounds",
+            "--global 64",
+            "G int *a, G int *b, uint n",
+            "if (i < n) b[i] = a[(uint)i - 1];",
+        ),
+        (
+            "out-of-bounds",
+            "--global 64 --arg a=range:60",
+            "G int *a, int add",
+            "a[i] += add;",
+        ),
+        (
+            "out-of-bounds",
+            "--global 64 --local 16",
+            "G int *a, int n",
+            "local int s[16]; if (i < n) { s[i] = a[i]; a[i] = s[i] + 1; }",
+        ),
+        (
+            "uninitialized-read",
+            "--global 16",
+            "G int *a, G int *b, int n",
+            "int sum; for (int k = 0; k < n; k++) sum += a[k]; b[i] = sum;",
+        ),
+        (
+            "division-by-zero",
+            "--global 16",
+            "G int *a, int n",
+            "if (i < n) a[i] /= i - 9;",
+        ),
+        (
+            "barrier-divergence",
+            "--global 32 --local 16",
+            "G int *a, int n",
+            "if (i >= n) return; SYNC; a[i] = 1;",
+        ),
+        (
+            "no-progress",
+            "--global 4 --max-steps 100000",
+            "G uint *a, uint n",
+            "for (uint k = n; k >= 0; k--) a[i] += k;",
+        ),
+    ];
+    let missed = cases.iter().filter_map(|(code, flags, parameters, body)| {
+        let ran = check(&kernel(parameters, body), flags);
+        (!ran.stdout.contains(&format!("error[{code}]")))
+            .then(|| format!("{body}\n{}{}", ran.stdout, ran.stderr))
+    });
+    assert_eq!(String::from_iter(missed), "");
+}
+
+#[test]
+fn buffers_are_as_long_as_the_launch_needs() {
+    let text = kernel(
+        "G int2 *a, G int *b, local int *s, G int *unused, int n",
+        "s[2 * l] = a[i + 1000].y; if (i < n) b[3 * i] = s[2 * l];",
+    );
+    let found = report(&text, "--global 8 --local 4", 0);
+    let ranges = json!({
+        "a": {"length": 1008, "read": [1000, 1007], "written": null},
+        "b": {"length": 22, "read": null, "written": [0, 21]},
+        "s": {"length": 7, "read": [0, 6], "written": [0, 6]},
+        "unused": {"length": 1, "read": null, "written": null},
+    });
+    assert_eq!(found["index_ranges"], ranges);
+    assert_eq!(
+        found["buffers"]["b"].as_array().unwrap()[..4],
+        [2002, 2, 3, 2004]
+    );
+}
+
+#[test]
+fn the_reported_arguments_give_the_same_run_again() {
+    let text = kernel(
+        "G char *a, G float *x, G int *b, float f, int n",
+        "const int t[4] = {1, 2, 3, 4}; if (i < n) b[i] = t[a[i]] * x[i] * f;",
+    );
+    let found = report(&text, "--global 200", 0);
+    let made_up = found["made_up"].as_object().unwrap().iter();
+    let flags = String::from_iter(
+        made_up.map(|(name, value)| format!(" --arg '{name}={}'", value.as_str().unwrap())),
+    );
+    let again = report(&text, &format!("--global 200{flags}"), 0);
+    assert_eq!(
+        (&again["buffers"], again.get("made_up")),
+        (&found["buffers"], None)
+    );
+}
+
+#[test]
+fn a_guard_over_all_work_items_lets_them_all_through() {
+    let text = kernel("G int *a, int n", "if (j * 8 + i < n) a[j * 8 + i] = 1;");
+    assert_eq!(report(&text, "--global 8,8", 0)["made_up"]["n"], "64");
+}
+
+#[test]
+fn an_error_that_other_arguments_drew_is_mentioned() {
+    let text = kernel("G int *a, int n", "if (i <= n) a[i] = 1;");
+    let ran = check(&text, "--global 32 --arg a=zeros:20").exits(0);
+    assert!(
+        ran.stderr
+            .contains("other made-up arguments drew out-of-bounds"),
+        "{}",
+        ran.stderr
+    );
+    assert_eq!(
+        codes(&report(&text, "--global 32 --arg a=zeros:20 --arg n=20", 1)),
+        ["out-of-bounds"]
+    );
+}
