@@ -164,7 +164,11 @@ impl Attempt<'_> {
     /// Gives the status and its reason, unless the plan simply ran.
     fn send(&mut self, job: Job) -> Result<Option<(DeviceStatus, String)>, Failure> {
         let (only_builds, alone) = (job.runs == 0, job.device.alone.clone());
-        let mut child = Child::start(&Request::Play(Box::new(job)), alone.as_deref(), &self.patience.interrupt)?;
+        let mut child = Child::start(
+            &Request::Play(Box::new(job)),
+            alone.as_deref(),
+            &self.patience.interrupt,
+        )?;
         let mut limit = BUILD_TIME;
         let mut refusal = None;
         loop {

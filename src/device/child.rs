@@ -51,7 +51,11 @@ enum Heard {
 
 impl<'a> Child<'a> {
     /// With `alone`, an `.icd` file, the worker loads that driver and no other.
-    pub fn start(request: &Request, alone: Option<&Path>, interrupt: &'a AtomicBool) -> Result<Self, Failure> {
+    pub fn start(
+        request: &Request,
+        alone: Option<&Path>,
+        interrupt: &'a AtomicBool,
+    ) -> Result<Self, Failure> {
         let mut line = serde_json::to_vec(request).map_err(std::io::Error::from)?;
         line.push(b'\n');
         let mut command = Command::new(std::env::current_exe()?);

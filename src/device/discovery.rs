@@ -18,7 +18,12 @@ pub fn discover(interrupt: &AtomicBool) -> (Vec<DeviceInfo>, Option<String>) {
     let drivers = icd_files();
     let platforms = BTreeSet::from_iter(all.devices.iter().map(|device| &device.platform)).len();
     if drivers.len() <= platforms.max(1) {
-        return (all.devices, all.failure.map(|failure| crashed("devices", &failure)).or(all.complaint));
+        return (
+            all.devices,
+            all.failure
+                .map(|failure| crashed("devices", &failure))
+                .or(all.complaint),
+        );
     }
     let mut trouble = None;
     for driver in drivers {
@@ -26,8 +31,15 @@ pub fn discover(interrupt: &AtomicBool) -> (Vec<DeviceInfo>, Option<String>) {
         let what = format!("the devices of {}", driver.display());
         trouble = trouble.or(alone.failure.map(|failure| crashed(&what, &failure)));
         for device in alone.devices {
-            if all.devices.iter().all(|known| known.to_string() != device.to_string()) {
-                all.devices.push(DeviceInfo { alone: Some(driver.clone()), ..device });
+            if all
+                .devices
+                .iter()
+                .all(|known| known.to_string() != device.to_string())
+            {
+                all.devices.push(DeviceInfo {
+                    alone: Some(driver.clone()),
+                    ..device
+                });
             }
         }
     }
@@ -43,7 +55,9 @@ fn icd_files() -> BTreeSet<PathBuf> {
     let folder = std::env::var_os(VENDORS).unwrap_or_else(|| USUAL_VENDORS.into());
     let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
     let paths = entries.filter_map(|entry| std::path::absolute(entry.path()).ok());
-    paths.filter(|path| path.extension().is_some_and(|extension| extension == "icd")).collect()
+    paths
+        .filter(|path| path.extension().is_some_and(|extension| extension == "icd"))
+        .collect()
 }
 
 #[derive(Default)]
