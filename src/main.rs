@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    playground::cli::main()
+    playground::main()
 }

@@ -42,7 +42,7 @@ pub struct Args {
     #[arg(long = "expect", value_name = "NAME=VALUE", value_parser = named_value)]
     expectations: Vec<(String, Value)>,
     /// The relative error that --expect allows in floats [default: 1e-5]
-    #[arg(long, value_name = "ERROR", value_parser = tolerance)]
+    #[arg(long, value_name = "ERROR")]
     tolerance: Option<f64>,
     #[command(flatten)]
     build: BuildFlags,
@@ -68,14 +68,6 @@ fn named_value(text: &str) -> Result<(String, Value), String> {
         .split_once('=')
         .ok_or("write the parameter's name first, as in n=8 or input=range:8")?;
     Ok((name.trim().to_owned(), value.parse()?))
-}
-
-fn tolerance(text: &str) -> Result<f64, &'static str> {
-    let tolerance = text
-        .parse()
-        .ok()
-        .filter(|tolerance| (0.0..f64::INFINITY).contains(tolerance));
-    tolerance.ok_or("give zero or a positive number, such as 1e-3")
 }
 
 pub fn run(args: &Args) -> Result<Status, Failure> {

@@ -66,6 +66,8 @@ impl OutcomeFlags {
         };
         if watch::interrupted() {
             (played.run.partial, played.run.verdict) = (true, Verdict::Unchecked);
+            // Half a launch has no result.
+            played.run.outputs.clear();
         }
         played.print(self.json)?;
         if simulator.options.trace && !watch::interrupted() {

@@ -6,16 +6,20 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressStyle};
+use crossterm::terminal::{Clear, ClearType};
 use signal_hook::consts::SIGINT;
 use signal_hook::flag;
 
+use super::console;
 use super::status::Status;
+use crate::report::Terminal;
+use crate::report::wording::phrase::grouped;
 use crate::sim::Control;
 
 /// Work that is over sooner shows no bar.
 const QUIET_TIME: Duration = Duration::from_secs(1);
 const REDRAW_TIME: Duration = Duration::from_millis(100);
+const BAR_WIDTH: usize = 20;
 
 static INTERRUPT: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
@@ -83,28 +87,31 @@ impl Drop for Catching {
 
 fn show_progress(control: &Control, over: &Receiver<()>) {
     let started = Instant::now();
-    let mut bar = None;
+    let mut is_shown = false;
     while over.recv_timeout(REDRAW_TIME) == Err(RecvTimeoutError::Timeout) {
         let groups = control.groups.load(Ordering::Relaxed);
         if groups > 0 && started.elapsed() >= QUIET_TIME {
-            let bar = bar.get_or_insert_with(|| new_bar(started.elapsed()));
-            bar.set_length(groups);
-            bar.set_position(control.groups_done.load(Ordering::Relaxed));
-        } else if let Some(bar) = &bar {
-            bar.tick();
+            let done = control.groups_done.load(Ordering::Relaxed).min(groups);
+            redraw(&progress_line(done, groups, started.elapsed()));
+            is_shown = true;
         }
     }
-    if let Some(bar) = bar {
-        bar.finish_and_clear();
+    if is_shown {
+        redraw("");
     }
 }
 
-fn new_bar(elapsed: Duration) -> ProgressBar {
-    let template =
-        "checking [{wide_bar}] {human_pos} of {human_len} work-groups, {elapsed}; Ctrl-C stops";
-    let style =
-        ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
-    ProgressBar::no_length()
-        .with_style(style.progress_chars("=> "))
-        .with_elapsed(elapsed)
+fn progress_line(done: u64, groups: u64, elapsed: Duration) -> String {
+    let bar = "=".repeat(BAR_WIDTH * done as usize / groups as usize);
+    let (done, groups, seconds) = (grouped(done), grouped(groups), elapsed.as_secs());
+    format!("[{bar:BAR_WIDTH$}] {done} of {groups} work-groups, {seconds} s; Ctrl-C stops")
+}
+
+/// indicatif fills the whole line, so that the terminal's echo of Ctrl-C wraps and strands its bar.
+fn redraw(line: &str) {
+    let room = Terminal::of(&io::stderr()).width - "^C ".len();
+    console::eprint(&format!(
+        "\r{line:.room$}{}",
+        Clear(ClearType::UntilNewLine)
+    ));
 }

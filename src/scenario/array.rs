@@ -123,28 +123,23 @@ impl Array {
         (0..self.len()).map(|index| self.get(index))
     }
 
-    fn type_at(&self, index: usize) -> Scalar {
-        self.layout.locate(index).1
-    }
-
     /// Fails when the scalar's type cannot hold the amount.
     pub(super) fn set(&mut self, index: usize, amount: Amount) -> Result<(), String> {
-        self.set_bits(index, amount.bits_as(self.type_at(index))?);
+        let (offset, ty) = self.layout.locate(index);
+        store(&mut self.bytes[offset..], ty, amount.bits_as(ty)?);
         Ok(())
     }
 
     /// Gives each scalar the bits for its index and type.
     pub(super) fn filled(mut self, mut bits: impl FnMut(usize, Scalar) -> u64) -> Array {
-        for index in 0..self.len() {
-            self.set_bits(index, bits(index, self.type_at(index)));
+        let mut index = 0;
+        for element in self.bytes.chunks_exact_mut(self.layout.stride) {
+            for &(offset, ty) in &self.layout.scalars {
+                store(&mut element[offset..], ty, bits(index, ty));
+                index += 1;
+            }
         }
         self
-    }
-
-    fn set_bits(&mut self, index: usize, bits: u64) {
-        let (offset, ty) = self.layout.locate(index);
-        let size = ty.size() as usize;
-        self.bytes[offset..offset + size].copy_from_slice(&bits.to_le_bytes()[..size]);
     }
 
     /// The scalars that differ from `expected`, as far as both go.
@@ -185,6 +180,14 @@ impl Array {
             wrong: (examples.len() + mismatches.count()) as u64,
             examples,
         })
+    }
+}
+
+fn store(into: &mut [u8], ty: Scalar, bits: u64) {
+    match ty.size() as usize {
+        // A length that is known here makes the commonest copy one instruction.
+        4 => into[..4].copy_from_slice(&(bits as u32).to_le_bytes()),
+        size => into[..size].copy_from_slice(&bits.to_le_bytes()[..size]),
     }
 }
 

@@ -87,14 +87,7 @@ impl Scenario {
     }
 
     fn empty_plan(&self, source: ProgramSource, scope: &Scope<'_>) -> Result<Plan, Error> {
-        if self
-            .tolerance
-            .is_some_and(|tolerance| !(0.0..f64::INFINITY).contains(&tolerance))
-        {
-            return Err("`tolerance` must be zero or a positive number"
-                .to_owned()
-                .into());
-        }
+        check_tolerance(self.tolerance)?;
         let mut plan = Plan {
             requires: self.requires.clone(),
             tolerance: self.tolerance,
@@ -436,6 +429,13 @@ impl Planner<'_> {
                 Err(format!("it has no value: add `args = {{ {name} = … }}` to the step").into())
             }
         }
+    }
+}
+
+pub(super) fn check_tolerance(tolerance: Option<f64>) -> Result<(), String> {
+    match tolerance.is_none_or(|tolerance| (0.0..f64::INFINITY).contains(&tolerance)) {
+        true => Ok(()),
+        false => Err("the tolerance must be zero or a positive number, such as 1e-3".to_owned()),
     }
 }
 

@@ -63,7 +63,7 @@ fn correct_kernels_stay_clean() {
         (
             "--global 64",
             "G int *a, G int *b",
-            "b[i] = 100 / (a[i] - b[i] + 0);",
+            "b[i] = 100 / (a[i] - b[i] + 1);",
         ),
         (
             "--global 64",
@@ -99,6 +99,11 @@ fn correct_kernels_stay_clean() {
             "--global 4",
             "volatile G int *lock, G int *b",
             "if (l == 0) { while (atomic_cmpxchg(lock, 0, 1)) {} atomic_inc(b); atomic_xchg(lock, 0); }",
+        ),
+        (
+            "--global 8",
+            "G int *parts, G int *done, G int *b",
+            "parts[i] = i; mem_fence(CLK_GLOBAL_MEM_FENCE); if (atomic_inc(done) == 7) b[0] = parts[0] + parts[7];",
         ),
         (
             "--global 300",
@@ -285,7 +290,7 @@ fn buffers_are_as_long_as_the_launch_needs() {
     assert_eq!(found["index_ranges"], ranges);
     assert_eq!(
         found["buffers"]["b"].as_array().unwrap()[..4],
-        [2002, 2, 3, 2004]
+        [2002, 3, 4, 2004]
     );
 }
 
@@ -327,4 +332,15 @@ fn an_error_that_other_arguments_drew_is_mentioned() {
         codes(&report(&text, "--global 32 --arg a=zeros:20 --arg n=20", 1)),
         ["out-of-bounds"]
     );
+}
+
+#[test]
+fn a_race_that_needs_equal_values_is_mentioned() {
+    let note = |body| {
+        check(&kernel("G int *keys, G int *bins", body), "--global 16")
+            .exits(0)
+            .stderr
+    };
+    assert!(note("bins[keys[i]]++;").contains("hold distinct values"));
+    assert_eq!(note("atomic_inc(bins + keys[i]);"), "");
 }

@@ -1,5 +1,6 @@
 //! Tests that use the product from outside. They are one binary, to link once.
 
+mod api;
 mod built_ins;
 mod check;
 mod corpus;
@@ -11,7 +12,9 @@ mod fuzz;
 mod grade;
 mod hostile_text;
 mod language;
+mod layers;
 mod made_up;
+mod manual;
 #[cfg(target_os = "linux")]
 mod mishaps;
 mod mutants;

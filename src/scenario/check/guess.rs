@@ -47,8 +47,11 @@ pub enum Pattern {
 const FRACTIONS: u64 = 64;
 
 impl Pattern {
-    /// Distinct, and never a zero divisor.
-    pub const COUNTING: Pattern = Pattern::steps(1, 1, u64::MAX);
+    pub const ZEROS: Pattern = Pattern::steps(0, 0, 1);
+
+    pub const fn counting_from(first: u64) -> Pattern {
+        Pattern::steps(first, 1, u64::MAX)
+    }
 
     pub const fn steps(first: u64, step: u64, period: u64) -> Pattern {
         Pattern::Steps {
@@ -60,24 +63,38 @@ impl Pattern {
 
     /// Starts again where the type would overflow.
     fn within(self, layout: &Layout) -> Pattern {
-        match self {
-            Pattern::Steps {
-                first,
-                step,
-                period,
-            } => Pattern::steps(first, step, period.min(largest(layout))),
-            Pattern::Fractions => self,
-        }
+        let Pattern::Steps {
+            first,
+            step,
+            period,
+        } = self
+        else {
+            return self;
+        };
+        let first = first.min(largest(layout) / 2);
+        Pattern::steps(first, step, period.min(largest(layout) - first.max(1) + 1))
     }
 
-    fn at(self, index: u64) -> Amount {
-        match self {
-            Pattern::Steps {
-                first,
-                step,
-                period,
-            } => Amount::Whole((index.wrapping_mul(step) % period + first).into()),
-            Pattern::Fractions => Amount::Real((index % FRACTIONS) as f64 / FRACTIONS as f64),
+    fn bits(self, index: u64, ty: Scalar) -> u64 {
+        let Pattern::Steps {
+            first,
+            step,
+            period,
+        } = self
+        else {
+            return Amount::Real((index % FRACTIONS) as f64 / FRACTIONS as f64).wrapped(ty);
+        };
+        let stepped = index.wrapping_mul(step);
+        let value = first
+            + if stepped < period {
+                stepped
+            } else {
+                stepped % period
+            };
+        if ty.is_float() {
+            Amount::Real(value as f64).wrapped(ty)
+        } else {
+            value
         }
     }
 
@@ -160,7 +177,7 @@ impl Made {
                     name: parameter.name.clone(),
                     initial: filler
                         .zeros(layout, len)?
-                        .filled(|index, ty| pattern.at(index as u64).wrapped(ty)),
+                        .filled(|index, ty| pattern.bits(index as u64, ty)),
                     initialized: true,
                     access: Access::ReadWrite,
                     columns: None,
@@ -179,10 +196,13 @@ impl Made {
             Made::Buffer { len, pattern } => {
                 let layout = Layout::of(&parameter.ty);
                 let scalars = len * layout.scalars.len() as u64;
-                format!(
-                    "each:{scalars}: {}",
-                    pattern.within(&layout).formula(scalars)
-                )
+                match pattern {
+                    Pattern::ZEROS => format!("zeros:{len}"),
+                    _ => format!(
+                        "each:{scalars}: {}",
+                        pattern.within(&layout).formula(scalars)
+                    ),
+                }
             }
         }
     }

@@ -1,5 +1,6 @@
 //! One launch of a user's kernel, with no host code. What the user leaves out is made up.
 
+mod counters;
 mod groups;
 mod guess;
 mod moves;
@@ -67,6 +68,7 @@ impl Given {
 impl<'a> Check<'a> {
     /// A program that does not build is no error: playing the check reports that.
     pub fn new(request: &CheckRequest, files: &'a dyn Files) -> Result<Self, Error> {
+        super::planner::check_tolerance(request.tolerance)?;
         let (source, program) = ProgramSource::load(&request.path, request.options.clone(), files)?;
         let mut check = Check {
             files,
@@ -118,9 +120,9 @@ impl<'a> Check<'a> {
         if built.is_err() {
             return Ok((self.base.clone(), simulator.play_built(&self.base, built)));
         }
-        let (trial, note) = search::settle(trial::Stage::new(self, simulator, built))?;
+        let (trial, notes) = search::settle(trial::Stage::new(self, simulator, built))?;
         let (mut plan, mut run) = (trial.plan, trial.run);
-        plan.notes.extend(note);
+        plan.notes.extend(notes);
         run.made_up = self.made_up(&trial.guess);
         if !run.made_up.is_empty() {
             run.index_ranges = self.index_ranges(&plan, &run);

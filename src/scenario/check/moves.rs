@@ -1,22 +1,26 @@
 //! Other values for made-up arguments, and which findings each may explain away.
 
 use super::guess::{Guess, Made, Pattern, is_real, largest};
-use super::trial::{Stage, Trial};
+use super::trial::Stage;
 use crate::finding::{Detail, Finding, NoProgress, Stall};
 use crate::ir::Space;
 use crate::scenario::Layout;
+use crate::sim::Usage;
 
 const SMALL_SIZES: [u64; 5] = [4, 16, 2, 1, 0];
 /// Larger than most fixed strides and loops.
 const LARGE_SIZE: u64 = 64;
 const REALS: [f64; 2] = [0.5, 1000.0];
 
-/// Counting from zero, a few small values, ones, and zeros.
-const PATTERNS: [Pattern; 4] = [
-    Pattern::steps(0, 1, u64::MAX),
-    Pattern::steps(1, 1, 3),
-    Pattern::steps(1, 0, 1),
-    Pattern::steps(0, 0, 1),
+/// Three values, again and again.
+const REPEATING: Pattern = Pattern::steps(1, 1, 3);
+const ONES: Pattern = Pattern::steps(1, 0, 1);
+const PATTERNS: [Pattern; 5] = [
+    Pattern::counting_from(0),
+    REPEATING,
+    ONES,
+    Pattern::ZEROS,
+    Pattern::Fractions,
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -88,10 +92,10 @@ impl Kind {
 }
 
 /// The likeliest first. Each changes one argument, or all of one sort.
-pub fn from(stage: &Stage<'_>, trial: &Trial) -> Vec<Move> {
+pub fn from(stage: &Stage<'_>, guess: &Guess) -> Vec<Move> {
     let mut moves = Moves {
         stage,
-        guess: &trial.guess,
+        guess,
         all: Vec::new(),
     };
     let (global, natural) = (&stage.check.launch.global, stage.natural_size());
@@ -110,7 +114,7 @@ pub fn from(stage: &Stage<'_>, trial: &Trial) -> Vec<Move> {
     {
         moves.resize(size);
     }
-    for pattern in PATTERNS.into_iter().chain([Pattern::Fractions]) {
+    for pattern in PATTERNS {
         moves.refill(Kind::Data, pattern);
     }
     let wider = [
@@ -147,6 +151,26 @@ pub fn resized(stage: &Stage<'_>, guess: &Guess, size: u64) -> Guess {
         }
     }
     resized
+}
+
+/// The guess with equal values in each made-up buffer of integers that is only read.
+pub fn with_equal_keys(stage: &Stage<'_>, guess: &Guess, usage: &[Usage]) -> Guess {
+    let mut equal = guess.clone();
+    for ((made, parameter), usage) in equal
+        .0
+        .iter_mut()
+        .zip(&stage.check.kernel.parameters)
+        .zip(usage)
+    {
+        if let Some(Made::Buffer { pattern, .. }) = made
+            && usage.read.is_some()
+            && usage.written.is_none()
+            && !is_real(&Layout::of(&parameter.ty))
+        {
+            *pattern = REPEATING;
+        }
+    }
+    equal
 }
 
 struct Moves<'a> {

@@ -17,11 +17,14 @@ const EFFORT: u64 = 1_000_000_000;
 /// A launch that costs more is not provoked.
 const PROVOKED_EFFORT: u64 = 100_000_000;
 
-/// Gives the trial to report, and a note if the first guess drew errors that it does not.
-pub fn settle(stage: Stage<'_>) -> Result<(Trial, Option<String>), Error> {
+const NEEDS_DISTINCT_VALUES: &str = "the made-up buffers hold distinct values; with equal ones there is a data-race. \
+    If the real input can repeat a value, give such an input with --arg";
+
+/// Gives the trial to report, and notes on what other guesses drew.
+pub fn settle(stage: Stage<'_>) -> Result<(Trial, Vec<String>), Error> {
     let guess = stage.first_guess();
     if guess.made().next().is_none() {
-        return Ok((stage.perform(guess)?, None));
+        return Ok((stage.perform(guess)?, Vec::new()));
     }
     let mut search = Search {
         stage,
@@ -40,10 +43,18 @@ pub fn settle(stage: Stage<'_>) -> Result<(Trial, Option<String>), Error> {
     if trial.ran_out_of_steps() {
         trial = search.stage.fit(trial.guess, u64::MAX)?;
     }
-    let trial = search.provoke(&trial).unwrap_or(trial);
     let remaining = errors(&trial);
     excused.retain(|code| !remaining.contains(code) && !trial.run.partial);
-    Ok((search.stage.conclude(trial)?, note(&excused)))
+    let mut notes = Vec::from_iter(note(&excused));
+    if remaining.is_empty() && !trial.is_stalled() && trial.effort <= PROVOKED_EFFORT {
+        trial = search.provoke(&trial).unwrap_or(trial);
+        notes.extend(
+            search
+                .needs_distinct_values(&trial)
+                .then(|| NEEDS_DISTINCT_VALUES.to_owned()),
+        );
+    }
+    Ok((search.stage.conclude(trial)?, notes))
 }
 
 fn errors(trial: &Trial) -> Vec<Code> {
@@ -110,7 +121,8 @@ impl Search<'_> {
         if current.run.partial || current.run.launches.is_empty() {
             return Vec::new();
         }
-        let mut moves = moves::from(&self.stage, current);
+        let start = self.stage.starting_point(current);
+        let mut moves = moves::from(&self.stage, &start);
         // The contents of a buffer that nothing reads change nothing.
         let is_read = |index: usize| {
             current.is_stalled()
@@ -120,7 +132,7 @@ impl Search<'_> {
                     .is_none_or(|usage| usage.read.is_some())
         };
         let matters = |(index, made)| {
-            current.guess.of(index) != Some(made)
+            start.of(index) != Some(made)
                 && (is_read(index) || self.stage.check.kernel.parameters[index].space().is_none())
         };
         moves.retain(|change| change.guess.made().any(matters));
@@ -132,13 +144,21 @@ impl Search<'_> {
             });
         } else if !current.is_idle() {
             // A guard may compare with the count of all work-items, and not with a side's length.
-            let counting_all = moves::resized(&self.stage, &current.guess, self.stage.items());
+            let counting_all = moves::resized(&self.stage, &start, self.stage.items());
             let is_sparse = current.writers() <= self.stage.natural_size();
             moves.retain(|change| {
                 is_sparse && change.kind == Kind::Wider && change.guess == counting_all
             });
         }
         moves
+    }
+
+    /// A histogram without atomics does, and so does a sound scatter by a permutation.
+    fn needs_distinct_values(&self, current: &Trial) -> bool {
+        let start = self.stage.starting_point(current);
+        let equal = moves::with_equal_keys(&self.stage, &start, current.usage());
+        let races = |trial: Trial| errors(&trial).contains(&Code::DataRace);
+        equal != start && errors(current).is_empty() && self.stage.probe(equal).is_ok_and(races)
     }
 
     /// A guard before a barrier bites only when the size is no multiple of the group's, and a
@@ -153,17 +173,14 @@ impl Search<'_> {
             .flat_map(|block| &block.instructions);
         let meets = instructions
             .any(|instruction| matches!(instruction.op, Op::Barrier { .. } | Op::Collective(_)));
-        if !meets
-            || current.effort > PROVOKED_EFFORT
-            || current.is_stalled()
-            || !errors(current).is_empty()
-        {
+        if !meets {
             return None;
         }
+        let start = self.stage.starting_point(current);
         let natural = self.stage.natural_size();
         let with_size = |size: u64| {
-            let guess = moves::resized(&self.stage, &current.guess, size);
-            (guess != current.guess).then(|| self.stage.probe(guess).ok())?
+            let guess = moves::resized(&self.stage, &start, size);
+            (guess != start).then(|| self.stage.probe(guess).ok())?
         };
         let draws_only = |trial: &Trial, wanted: fn(&Finding) -> bool| {
             trial.run.partial || trial.faults().next().is_some() && trial.faults().all(wanted)
@@ -197,7 +214,8 @@ fn is_better(current: &Trial, other: &Trial, kind: Kind) -> bool {
         return false;
     }
     if current.is_stalled() || current.is_idle() && current.faults().next().is_none() {
-        return true;
+        // With a zero, a kernel does something, but seldom what it is for.
+        return kind != Kind::Narrower(0);
     }
     let only_in = |one: &'_ Trial, another: &Trial| {
         let causes = Vec::from_iter(another.faults().map(Finding::cause));

@@ -1,19 +1,22 @@
 //! Runs a guess, and gives its made-up memory as much room as the launch needs.
 
+use super::counters::Counters;
 use super::guess::{Guess, Made, Pattern, is_real, largest};
 use super::{Check, Given, groups};
 use crate::finding::{Code, Detail, Finding, NoProgress, Severity, Stall};
 use crate::ir::Parameter;
 use crate::scenario::contents::{is_local, takes_buffer};
 use crate::scenario::simulator::Built;
-use crate::scenario::{Argument, Error, Layout, Plan, Simulator, SimulatorRun};
+use crate::scenario::{Argument, Call, Error, Layout, Plan, Simulator, SimulatorRun};
 use crate::sim::{MAX_MEMORY_BYTES, Options, Usage};
 
 /// Made-up whole numbers start no smaller, so that loops turn a few times.
 const SMALLEST_SIZE: u64 = 4;
 const FIRST_REAL: f64 = 2.0;
-/// Elements that a made-up buffer has at first, besides one for each work-item.
+/// Elements that a made-up buffer has besides those that it is expected to need.
 const SPARE_ELEMENTS: u64 = 256;
+/// A buffer starts as large as a square of the made-up size, up to so many bytes.
+const SQUARE_BYTES: u64 = 1 << 20;
 /// An index that needs a larger buffer than both of these allow has run wild.
 const ROOM_BYTES: u64 = 64 << 20;
 const ROOM_PER_ITEM: u64 = 64;
@@ -194,6 +197,9 @@ impl<'a> Stage<'a> {
     }
 
     pub fn first_guess(&self) -> Guess {
+        let counters = Counters::of(&self.check.kernel);
+        let natural = self.natural_size();
+        let mut buffers = 0;
         let made = |(parameter, given): (&Parameter, &Option<Given>)| {
             let layout = Layout::of(&parameter.ty);
             Some(match given {
@@ -201,12 +207,24 @@ impl<'a> Stage<'a> {
                 None if is_local(parameter) => Made::Local {
                     len: self.group_size().min(self.room(parameter)),
                 },
-                None if takes_buffer(parameter) => Made::Buffer {
-                    len: self.items().saturating_add(SPARE_ELEMENTS),
-                    pattern: Pattern::COUNTING,
-                },
+                None if takes_buffer(parameter) => {
+                    buffers += 1;
+                    let square = natural
+                        .saturating_mul(natural)
+                        .min(SQUARE_BYTES / layout.stride as u64);
+                    // Distinct within a buffer and from the next one's, and never a zero divisor.
+                    let counting = Pattern::counting_from(buffers);
+                    Made::Buffer {
+                        len: self.items().max(square).saturating_add(SPARE_ELEMENTS),
+                        pattern: if counters.contains(parameter) {
+                            Pattern::ZEROS
+                        } else {
+                            counting
+                        },
+                    }
+                }
                 None if is_real(&layout) => Made::Real(FIRST_REAL),
-                None => Made::Whole(self.natural_size().min(largest(&layout))),
+                None => Made::Whole(natural.min(largest(&layout))),
             })
         };
         Guess(
@@ -272,11 +290,31 @@ impl<'a> Stage<'a> {
             let Some(roomier) = self.grown(&trial) else {
                 break;
             };
-            let earlier = trial.effort;
+            let (earlier, was_endless) = (trial.effort, trial.ran_out_of_steps());
             trial = self.play(&simulator, roomier, false)?;
             trial.effort += earlier;
+            if was_endless && trial.ran_out_of_steps() {
+                break;
+            }
         }
         Ok(trial)
+    }
+
+    /// The trial's guess with no more memory than it used, besides `spare` elements.
+    fn trimmed(&self, trial: &Trial, spare: u64) -> Guess {
+        let mut guess = trial.guess.clone();
+        for (index, parameter, len) in self.lengths(&mut guess).filter(|_| !trial.is_stalled()) {
+            *len = trial
+                .reach(index, parameter)
+                .saturating_add(spare)
+                .min(*len);
+        }
+        guess
+    }
+
+    /// What other guesses are made from.
+    pub fn starting_point(&self, trial: &Trial) -> Guess {
+        self.trimmed(trial, SPARE_ELEMENTS.max(self.items()))
     }
 
     fn grown(&self, trial: &Trial) -> Option<Guess> {
@@ -314,10 +352,7 @@ impl<'a> Stage<'a> {
         if trial.run.partial || trial.ran_out_of_steps() {
             return Ok(trial);
         }
-        let mut guess = trial.guess.clone();
-        for (index, parameter, len) in self.lengths(&mut guess).filter(|_| !trial.is_stalled()) {
-            *len = trial.reach(index, parameter).min(*len);
-        }
+        let mut guess = self.trimmed(&trial, 0);
         let options = &self.simulator.options;
         if options.cost
             || options.trace
@@ -327,9 +362,25 @@ impl<'a> Stage<'a> {
             return self.perform(guess);
         }
         // Memory that nothing touched can be cut off without running again.
-        trial.plan = self.check.plan(&guess, true)?;
-        for (output, buffer) in trial.run.outputs.iter_mut().zip(&trial.plan.buffers) {
-            output.values.bytes.truncate(buffer.initial.bytes.len());
+        let Call::Launch(launch) = &mut trial.plan.commands[0].call else {
+            return self.perform(guess);
+        };
+        for (index, parameter, len) in self.lengths(&mut guess) {
+            let kept = *len * parameter.ty.size().max(1);
+            match &mut launch.arguments[index] {
+                Argument::Local(bytes) => *bytes = kept,
+                Argument::Buffer(buffer) => {
+                    trial.plan.buffers[*buffer]
+                        .initial
+                        .bytes
+                        .truncate(kept as usize);
+                    trial.run.outputs[*buffer]
+                        .values
+                        .bytes
+                        .truncate(kept as usize);
+                }
+                Argument::Value(_) | Argument::Null => {}
+            }
         }
         Ok(Trial { guess, ..trial })
     }

@@ -7,10 +7,7 @@ type Cell = (usize, String);
 
 pub(super) fn read(text: &str) -> Result<Numbers, String> {
     let text = text.replace(['[', ']'], " ").replace('\u{2212}', "-");
-    let lines = (1..).zip(
-        text.lines()
-            .map(|line| line.split('#').next().unwrap_or(line)),
-    );
+    let lines = (1..).zip(text.lines().map(without_comment));
     let lines: Vec<_> = lines
         .filter(|(_, line)| line.contains(char::is_alphanumeric))
         .collect();
@@ -48,6 +45,23 @@ pub(super) fn read(text: &str) -> Result<Numbers, String> {
         doubt: (delimiter == Some(',') && may_be_one_column(rows, headings)?)
             .then(|| doubt.to_owned()),
     })
+}
+
+/// A spreadsheet's `#DIV/0!` or `#N/A` stands for a number that is missing, and starts no comment.
+fn without_comment(line: &str) -> &str {
+    let Some((before, after)) = line.split_once('#') else {
+        return line;
+    };
+    let word = after
+        .split([',', ';', '"', ' ', '\t'])
+        .next()
+        .unwrap_or_default();
+    let is_error = word.ends_with(['!', '?']) || word == "N/A" || word == "NV";
+    if is_error && word == word.to_uppercase() {
+        line
+    } else {
+        before
+    }
 }
 
 fn not_a_number(line: usize, field: &str) -> String {
@@ -238,6 +252,8 @@ mod tests {
             ("1,5\n2\n3,25", "one number or two"),
             ("1,2\n3,x", "line 2: `x` is not a number"),
             ("l,2,3\n4,5,6", "line 1: `l` is not a number"),
+            ("1,2\n#DIV/0!,4", "line 2: `#DIV/0!` is not a number"),
+            ("#VALUE!,2\n3,#N/A", "line 1: `#VALUE!` is not a number"),
             ("1,,3", "number 2 is missing"),
         ] {
             assert!(values(text).unwrap_err().contains(cause), "{text}");

@@ -1,0 +1,175 @@
+//! What a check gives.
+
+use std::fmt;
+
+use crate::report::{Terminal, Wording};
+use crate::scenario::{self, SimulatorRun};
+use crate::{finding, ir};
+
+/// The outcome of a [`Check`](super::Check). It displays as `playground check` prints it.
+#[derive(Clone)]
+#[must_use = "a faulty kernel is no error: look at the verdict"]
+pub struct Report {
+    run: SimulatorRun,
+    findings: Vec<Finding>,
+    notes: Vec<String>,
+}
+
+/// How a run came out as a whole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// No error finding, and the output matches if one is expected. Warnings may stand.
+    Clean,
+    /// It ran, and the output differs from the expected one.
+    Wrong,
+    /// The output matches, despite an error finding.
+    RightByLuck,
+    /// An error finding, and no expected output or nothing ran.
+    Faulty,
+    /// The kernel needs something that the simulator lacks, or passes one of its limits.
+    Unchecked,
+}
+
+/// How much a finding weighs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Severity {
+    /// A fault.
+    Error,
+    /// Probably a mistake.
+    Warning,
+    /// A remark.
+    Note,
+}
+
+/// One cause, however often it struck. It displays with its source line and what to try.
+#[derive(Clone)]
+pub struct Finding {
+    found: finding::Finding,
+    wording: Wording,
+}
+
+impl Report {
+    pub(super) fn new(run: SimulatorRun, notes: Vec<String>) -> Report {
+        let worded = |found: &finding::Finding| Finding {
+            found: found.clone(),
+            wording: Wording::of(found),
+        };
+        Report {
+            findings: run.findings.iter().map(worded).collect(),
+            run,
+            notes,
+        }
+    }
+
+    /// How the run came out.
+    pub fn verdict(&self) -> Verdict {
+        match self.run.verdict {
+            scenario::Verdict::Clean => Verdict::Clean,
+            scenario::Verdict::Wrong => Verdict::Wrong,
+            scenario::Verdict::RightByLuck => Verdict::RightByLuck,
+            scenario::Verdict::Faulty => Verdict::Faulty,
+            scenario::Verdict::Unchecked => Verdict::Unchecked,
+        }
+    }
+
+    /// One for each cause.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// The final contents of a parameter's buffer, with vectors and structs flattened.
+    ///
+    /// Integers beyond 2⁵³ are rounded; [`bytes`](Report::bytes) is exact.
+    pub fn buffer(&self, name: &str) -> Option<Vec<f64>> {
+        Some(
+            self.run
+                .output(name)?
+                .values
+                .numbers()
+                .map(ir::Number::to_f64)
+                .collect(),
+        )
+    }
+
+    /// The final contents of a parameter's buffer as they lie in memory, little-endian.
+    pub fn bytes(&self, name: &str) -> Option<&[u8]> {
+        Some(&self.run.output(name)?.values.bytes)
+    }
+
+    /// What the kernel's `printf` calls printed.
+    pub fn printed(&self) -> &str {
+        &self.run.printed
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for note in &self.notes {
+            f.write_str(&Terminal::PLAIN.hanging("note: ", note))?;
+        }
+        f.write_str(&Terminal::PLAIN.run(&self.run))
+    }
+}
+
+impl fmt::Debug for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Report")
+            .field("verdict", &self.verdict())
+            .field("findings", &self.findings)
+            .finish_non_exhaustive()
+    }
+}
+
+impl Finding {
+    /// Its kind, such as `"data-race"`. `playground explain` lists them all.
+    pub fn code(&self) -> &str {
+        self.wording.code.name()
+    }
+
+    /// That of its code.
+    pub fn severity(&self) -> Severity {
+        match self.wording.code.severity() {
+            finding::Severity::Error => Severity::Error,
+            finding::Severity::Warning => Severity::Warning,
+            finding::Severity::Note => Severity::Note,
+        }
+    }
+
+    /// One sentence in the kernel's own names. Its wording may change from version to version.
+    pub fn message(&self) -> &str {
+        &self.wording.headline
+    }
+
+    /// The file that it points into, if it has a place.
+    pub fn file(&self) -> Option<&str> {
+        Some(&self.found.location.as_ref()?.file)
+    }
+
+    /// The line that it points at, counted from 1.
+    pub fn line(&self) -> Option<u32> {
+        Some(self.found.location.as_ref()?.line)
+    }
+
+    /// How often it struck; for a race, the number of elements that race.
+    pub fn count(&self) -> u64 {
+        self.found.count
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&Terminal::PLAIN.wording(&self.wording))
+    }
+}
+
+impl fmt::Debug for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Finding")
+            .field("code", &self.code())
+            .field("line", &self.line())
+            .field("message", &self.message())
+            .finish_non_exhaustive()
+    }
+}
