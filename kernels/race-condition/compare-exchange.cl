@@ -8,7 +8,8 @@ void add_atomically(volatile global double *cell, double amount)
     long assumed;
     do {
         assumed = seen;
-        seen = atom_cmpxchg(bits, assumed, as_long(as_double(assumed) + amount));
+        double sum = as_double(assumed) + amount;
+        seen = atom_cmpxchg(bits, assumed, as_long(sum));
     } while (seen != assumed);
 }
 

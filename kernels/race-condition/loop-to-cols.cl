@@ -5,6 +5,7 @@ kernel void matmul(global const double *left, global const double *right,
     int row = get_global_id(0);
     int c = get_global_id(1);
     for (int k = 0; k < cols; k++) {
-        output[row * cols + c] += left[row * inner + k] * right[k * cols + c];
+        double a = left[row * inner + k];
+        output[row * cols + c] += a * right[k * cols + c];
     }
 }

@@ -46,10 +46,18 @@ impl Host<'_> {
         let plan = self.plan;
         let mut lines = Vec::new();
         if !plan.sizes.is_empty() {
-            let sizes = plan.sizes.iter();
-            lines.push(commas(sizes.map(|(name, size)| format!("{name} = {size}"))));
+            lines.push(sizes(&plan.sizes));
         }
-        lines.push(format!("clBuildProgram(\"{}\")", plan.program.options));
+        if let Some(growth) = &plan.growth {
+            lines.push(format!(
+                "// estimates are for {}",
+                sizes(&growth.real_sizes)
+            ));
+        }
+        lines.push(match plan.program.options.as_str() {
+            "" => "clBuildProgram(no options)".to_owned(),
+            options => format!("clBuildProgram(\"{options}\")"),
+        });
         for queue in plan.queues.iter().filter(|_| self.shows_queues()) {
             let order = if queue.out_of_order { "out of" } else { "in" };
             let name = &queue.name;
@@ -132,6 +140,13 @@ impl Host<'_> {
         (self.shows_arguments && !launch.arguments.is_empty())
             .then(|| format!("clSetKernelArg({}: {})", launch.kernel, commas(arguments)))
     }
+}
+
+fn sizes(sizes: &[(String, i64)]) -> String {
+    let mut sizes = Vec::from_iter(sizes);
+    // A plan has them in the order in which they were worked out, which differs between variants.
+    sizes.sort();
+    commas(sizes.iter().map(|(name, size)| format!("{name} = {size}")))
 }
 
 fn range(launch: &Launch) -> Vec<String> {

@@ -8,20 +8,16 @@ use crate::runtime::Profile;
 use crate::scenario::{DeviceRun, DeviceStatus, Setting, Verdict};
 use crate::sim::Schedule;
 
-/// `clean`, `wrong: data-race`
+/// The code that the variant is about, or else the first that it drew, or `nothing`.
 pub fn simulator_outcome(played: &PlayedVariant) -> String {
-    let run = &played.simulator;
-    let mut codes = Vec::from_iter(run.findings.iter().map(Finding::code));
-    codes.retain(|&code| code != Code::WrongResult);
-    codes.sort();
-    codes.dedup();
-    match codes.is_empty() {
-        true => run.verdict.to_string(),
-        false => format!("{}: {}", run.verdict, joined(codes, ", ")),
-    }
+    let mut drawn = played.simulator.findings.iter().map(Finding::code);
+    let mut declared = played.variant.codes.iter().copied();
+    let subject = declared.find(|&code| drawn.clone().any(|other| other == code));
+    let code = subject.or_else(|| drawn.next());
+    code.map_or("nothing", Code::name).to_owned()
 }
 
-/// `right`, `wrong 16/20`, `refused`
+/// `right`, `wrong in 16 of 20`, `refused`
 pub fn device_outcome(run: &DeviceRun) -> String {
     let runs = |keep: &dyn Fn(Verdict) -> bool| -> u32 {
         let entries = run.tally.iter().filter(|entry| keep(entry.verdict));
@@ -33,9 +29,10 @@ pub fn device_outcome(run: &DeviceRun) -> String {
         (DeviceStatus::Crashed, _) => "crashed",
         (DeviceStatus::TimedOut, _) => "timed out",
         (DeviceStatus::Skipped, _) => "skipped",
-        _ if wrong > 0 && wrong < all => return format!("wrong {wrong}/{all}"),
+        _ if wrong > 0 && wrong < all => return format!("wrong in {wrong} of {all}"),
         (_, Some(Verdict::Clean)) => "right",
-        (_, Some(verdict @ (Verdict::Wrong | Verdict::RightByLuck))) => verdict.name(),
+        (_, Some(Verdict::RightByLuck)) => "right by luck",
+        (_, Some(Verdict::Wrong)) => "wrong",
         _ => "ran",
     };
     word.to_owned()

@@ -1,14 +1,17 @@
 //! A lesson from its story to its takeaway. It comes in parts, to be printed as they are played.
 
+mod diagnosis;
+mod results;
 mod runs;
 mod source;
 mod verify;
 
+use colored::Color;
 use unicode_width::UnicodeWidthStr;
 
 use super::Terminal;
 use super::text::one_line;
-use crate::lesson::{Lesson, Played, PlayedVariant, Role};
+use crate::lesson::{Lesson, Played, PlayedVariant, Role, Variant};
 use crate::report::wording::lesson::{device_outcome, simulator_outcome, surprise};
 
 impl Terminal {
@@ -39,9 +42,6 @@ impl Terminal {
         let variant = &current.variant;
         let title = format!("{}: {}", caption(&played.lesson, earlier), variant.title);
         let tempts = variant.tempts.as_deref().unwrap_or_default();
-        let (program, outcome) = (self.program(current, earlier), self.on_simulator(current));
-        let device = self.on_device(current, earlier);
-        let findings = self.diagnosis(current, earlier);
         let sweep = current.sweep.as_ref().map(|sweep| self.sweep(sweep));
         let why = match variant.role {
             Role::Buggy => self.labelled("What went wrong.", &variant.why),
@@ -51,9 +51,9 @@ impl Terminal {
         spaced([
             self.rule('-', &title),
             self.markdown(tempts),
-            program,
-            outcome + &device,
-            findings,
+            self.program(current, earlier),
+            self.on_simulator(current, earlier) + &self.on_device(current, earlier),
+            self.diagnosis(&played.lesson, current, earlier),
             sweep.unwrap_or_default(),
             why,
         ])
@@ -90,7 +90,10 @@ impl Terminal {
         };
         if !variants.iter().any(has_device) {
             let row = |played| [role(played), name(played), simulator_outcome(played)];
-            return self.table(["", "variant", "simulator"], variants.iter().map(row));
+            return self.table(
+                ["", "variant", "the simulator finds"],
+                variants.iter().map(row),
+            );
         }
         let row = |played: &PlayedVariant| {
             let device = played.device.as_ref().map(device_outcome);
@@ -98,16 +101,16 @@ impl Terminal {
             [
                 role(played),
                 name(played),
-                device,
                 simulator_outcome(played),
+                device,
             ]
         };
-        let heading = ["", "variant", "device", "simulator"];
+        let heading = ["", "variant", "the simulator finds", "on the device"];
         self.table(heading, variants.iter().map(row))
     }
 
     fn surprises(self, played: &Played) -> String {
-        let lead = self.paint("unexpected: ", colored::Color::BrightRed);
+        let lead = self.paint("unexpected: ", Color::BrightRed);
         let lines = played.variants.iter().flat_map(|played| {
             let sentences = played.surprises.iter().map(surprise);
             sentences.map(|sentence| format!("`{}` {sentence}", played.variant.name))
@@ -138,7 +141,7 @@ impl Terminal {
 fn caption(lesson: &Lesson, earlier: &[PlayedVariant]) -> String {
     let (before, after) = lesson.variants.split_at(earlier.len());
     let variant = &after[0];
-    let alike = |other: &&crate::lesson::Variant| other.role == variant.role;
+    let alike = |other: &&Variant| other.role == variant.role;
     let place = before.iter().rev().take_while(alike).count() + 1;
     let count = place - 1 + after.iter().take_while(alike).count();
     match variant.role {

@@ -1,20 +1,24 @@
 //! What the simulator and the device made of a variant, without what the lesson has already shown.
 
 use super::Terminal;
-use crate::finding::{Code, Finding, Severity};
-use crate::lesson::{PlayedVariant, Role};
-use crate::report::Wording;
+use super::results::{alike, inline, judged};
+use crate::lesson::PlayedVariant;
 use crate::report::wording::lesson::unusual_setting;
+use crate::report::wording::phrase::counted;
 use crate::report::wording::verdict;
-use crate::scenario::{DeviceRun, Output, Verdict};
+use crate::scenario::{DeviceRun, DeviceStatus, Output, Tally, Verdict};
 
+const OUTPUTS_SHOWN: usize = 3;
 const ANY_LUCK: &str = "The fault is still there. Another device, size or run may show it.";
 
 impl Terminal {
-    pub(super) fn on_simulator(self, played: &PlayedVariant) -> String {
+    pub(super) fn on_simulator(self, played: &PlayedVariant, earlier: &[PlayedVariant]) -> String {
         let run = &played.simulator;
         let setting = unusual_setting(&run.setting).map(|setting| format!(" ({setting})"));
-        let meaning = verdict::meaning(run.verdict, &run.findings);
+        let meaning = match run.verdict {
+            Verdict::Wrong => verdict::on_device(Verdict::Wrong).to_owned(),
+            verdict => verdict::meaning(verdict, &run.findings),
+        };
         let verdict = self.verdict_name(run.verdict);
         let lead = format!("{} {verdict}: ", self.bold("simulator:"));
         let mut out = self.hanging(&lead, &(meaning + &setting.unwrap_or_default()));
@@ -23,7 +27,17 @@ impl Terminal {
             out += &self.hanging("  ", &text);
         }
         out.extend(run.printed.lines().map(|line| self.hanging("  | ", line)));
-        out + &self.outputs(&judged(&run.outputs))
+
+        let outputs = judged(&run.outputs);
+        let base = played.variant.base.map(|base| &earlier[base]);
+        let twin = base.filter(|base| alike(&outputs, &judged(&base.simulator.outputs)));
+        match twin.filter(|_| run.verdict == Verdict::Wrong && inline(&outputs).is_none()) {
+            Some(twin) => {
+                let name = &twin.variant.name;
+                out + &self.hanging("  ", &format!("the same output as `{name}`"))
+            }
+            None => out + &String::from_iter(outputs.iter().map(|output| self.result(output))),
+        }
     }
 
     pub(super) fn on_device(self, played: &PlayedVariant, earlier: &[PlayedVariant]) -> String {
@@ -34,73 +48,83 @@ impl Terminal {
         if run.name.is_empty() && earlier_runs().any(|other| other.reason == run.reason) {
             return format!("{} none, as above\n", self.bold("device:"));
         }
-        let mut brief = without_known_outputs(run, &judged(&played.simulator.outputs));
-        brief.notes.retain(|note| {
+        let mut untallied = run.clone();
+        untallied.tally.clear();
+        untallied.notes.retain(|note| {
             let said = |other: &DeviceRun| other.name == run.name && other.notes.contains(note);
             !earlier_runs().any(said)
         });
-        self.device(&brief) + &self.luck(played, earlier)
+        let simulated = judged(&played.simulator.outputs);
+        self.device(&untallied) + &self.tallies(run, &simulated) + &self.luck(played, earlier)
+    }
+
+    fn tallies(self, run: &DeviceRun, simulated: &[&Output]) -> String {
+        if run.status == DeviceStatus::Refused && run.verdict == Some(Verdict::Faulty) {
+            return String::new();
+        }
+        let runs = |entries: &[Tally]| entries.iter().map(|it| u64::from(it.runs)).sum::<u64>();
+        let all = counted(runs(&run.tally), "run");
+        let (shown, rest) = run.tally.split_at(run.tally.len().min(OUTPUTS_SHOWN));
+        let entry = |entry: &Tally| {
+            let verdict = self.verdict_name(entry.verdict);
+            let lead = format!("  {} of {all}: {verdict}: ", entry.runs);
+            self.device_output(&lead, entry, simulated)
+        };
+        let mut out = String::from_iter(shown.iter().map(entry));
+        if !rest.is_empty() {
+            let outputs = counted(rest.len() as u64, "other output");
+            let text = format!("{} gave {outputs}", counted(runs(rest), "more run"));
+            out += &self.hanging("  ", &text);
+        }
+        out
+    }
+
+    fn device_output(self, lead: &str, entry: &Tally, simulated: &[&Output]) -> String {
+        let outputs = judged(&entry.outputs);
+        let is_right =
+            |output: &&Output| output.expected.is_some() && output.difference().is_none();
+        let meaning = verdict::on_device(entry.verdict);
+        if entry.verdict == Verdict::Clean && outputs.iter().all(is_right) {
+            self.hanging(lead, "the output is right")
+        } else if outputs.iter().all(is_right) {
+            self.hanging(lead, meaning)
+        } else if let Some(values) = inline(&outputs) {
+            self.hanging(lead, &values)
+        } else if alike(&outputs, simulated) {
+            self.hanging(lead, "the same output as on the simulator")
+        } else {
+            let inner = Terminal {
+                width: self.width.saturating_sub(2),
+                ..self
+            };
+            let wrong = outputs.iter().filter(|output| !is_right(output));
+            let results = String::from_iter(wrong.map(|output| inner.result(output)));
+            self.hanging(lead, meaning) + &textwrap::indent(&results, "  ")
+        }
     }
 
     fn luck(self, played: &PlayedVariant, earlier: &[PlayedVariant]) -> String {
-        let luck = &played.variant.luck;
-        let verdict = played.device.as_ref().and_then(|run| run.verdict);
-        let fallback = (verdict == Some(Verdict::RightByLuck)).then_some(ANY_LUCK);
-        let reason = luck.as_deref().or(fallback);
-        let Some(reason) = reason.filter(|_| played.device_was_lucky()) else {
+        let Some((label, reason)) = luck(played) else {
             return String::new();
         };
-        let said = |other: &PlayedVariant| other.device_was_lucky() && other.variant.luck == *luck;
-        let text = match earlier.iter().any(said) {
-            true => self.labelled("That is luck,", "for the same reason as before."),
-            false => self.labelled("That is luck.", reason),
+        let mut explained = earlier.iter().filter_map(luck);
+        let reason = match explained.any(|(_, said)| said == reason) {
+            true => "The reason is the same as before.",
+            false => reason,
         };
-        format!("\n{text}")
-    }
-
-    /// A finding is shown whole where its code is new, and after that by its headline. The stars
-    /// in the output stand for `wrong-result`, unless there is no other finding to explain them.
-    pub(super) fn diagnosis(self, played: &PlayedVariant, earlier: &[PlayedVariant]) -> String {
-        let findings = &played.simulator.findings;
-        let is_error = |finding: &&Finding| finding.code().severity() == Severity::Error;
-        let is_cause = |finding: &&Finding| finding.code() != Code::WrongResult;
-        let explained = findings.iter().filter(is_cause).any(|it| is_error(&it));
-        let is_new = |finding: &Finding| {
-            let mut shown = earlier.iter().flat_map(|played| &played.simulator.findings);
-            let opens_a_story = played.variant.role == Role::Buggy && played.variant.base.is_none();
-            opens_a_story || !shown.any(|other| other.code() == finding.code())
-        };
-        let shown = findings.iter().filter(|it| is_cause(it) || !explained);
-        let (whole, brief): (Vec<_>, Vec<_>) = shown.partition(|it| is_new(it) && is_cause(it));
-        let mut sections = Vec::from_iter(whole.into_iter().map(|it| self.finding(it)));
-        sections.push(brief.into_iter().map(|it| self.in_brief(it)).collect());
-        sections.push(self.costs(played.simulator.costs()));
-        sections.retain(|section| !section.is_empty());
-        sections.join("\n")
-    }
-
-    fn in_brief(self, finding: &Finding) -> String {
-        let line = finding.location.as_ref().map(|place| place.line);
-        let line = line.map_or_else(String::new, |line| format!(" (line {line})"));
-        self.headline(finding.code(), &(Wording::of(finding).headline + &line))
+        format!("\n{}", self.labelled(label, reason))
     }
 }
 
-/// The outputs of which something is expected; or else every result.
-fn judged(outputs: &[Output]) -> Vec<Output> {
-    let any_expected = outputs.iter().any(|output| output.expected.is_some());
-    let matters = |output: &&Output| output.expected.is_some() || !any_expected;
-    outputs.iter().filter(matters).cloned().collect()
-}
-
-/// The expected values stand just above, so only what differs from them is worth printing.
-fn without_known_outputs(run: &DeviceRun, simulated: &[Output]) -> DeviceRun {
-    let mut run = run.clone();
-    for entry in &mut run.tally {
-        entry.outputs.retain(|output| {
-            let is_shown = simulated.iter().any(|other| other.name == output.name);
-            is_shown && (output.expected.is_none() || output.difference().is_some())
-        });
+/// What the device's right outputs are worth, and why.
+fn luck(played: &PlayedVariant) -> Option<(&'static str, &str)> {
+    let mut tally = played.device.iter().flat_map(|run| &run.tally);
+    let despite_error = tally.any(|entry| entry.verdict == Verdict::RightByLuck);
+    let reason = played.variant.luck.as_deref();
+    match (despite_error, played.device_was_lucky()) {
+        (true, true) => Some(("That is luck.", reason.unwrap_or(ANY_LUCK))),
+        (true, false) => Some(("The right runs are luck.", reason.unwrap_or(ANY_LUCK))),
+        (false, true) => Some(("That proves little.", reason?)),
+        (false, false) => None,
     }
-    run
 }

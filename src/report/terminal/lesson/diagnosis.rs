@@ -1,0 +1,62 @@
+//! A variant's findings: whole where they teach something new, and otherwise by their headlines.
+
+use super::Terminal;
+use crate::finding::{Code, Finding, Severity};
+use crate::lesson::{Lesson, PlayedVariant, Role};
+use crate::report::Wording;
+
+impl Terminal {
+    pub(super) fn diagnosis(
+        self,
+        lesson: &Lesson,
+        played: &PlayedVariant,
+        earlier: &[PlayedVariant],
+    ) -> String {
+        let findings = &played.simulator.findings;
+        // The output shows a wrong result, so that finding is named only where no error explains it.
+        let is_cause = |finding: &Finding| finding.code() != Code::WrongResult;
+        let mut causes = findings.iter().filter(|finding| is_cause(finding));
+        let explained = causes.any(|finding| finding.code().severity() == Severity::Error);
+
+        let (mut sections, mut headlines) = (Vec::new(), String::new());
+        for (at, finding) in findings.iter().enumerate() {
+            let is_first = findings[..at].iter().all(|it| it.code() != finding.code());
+            if is_cause(finding) && is_shown_whole(finding, is_first, lesson, earlier) {
+                sections.push(self.finding(finding));
+            } else if is_cause(finding) || !explained {
+                headlines += &self.in_brief(finding);
+            }
+        }
+        sections.extend([headlines, self.costs(played.simulator.costs())]);
+        sections.retain(|section| !section.is_empty());
+        sections.join("\n")
+    }
+
+    fn in_brief(self, finding: &Finding) -> String {
+        let line = finding.location.as_ref().map(|place| place.line);
+        let line = line.map_or_else(String::new, |line| format!("line {line}: "));
+        self.headline(finding.code(), &(line + &Wording::of(finding).headline))
+    }
+}
+
+/// For a finding of the variant that follows `earlier`; it `is_first` of its code there.
+///
+/// A lone bug shows them all. Each rung of a ladder shows the one that it is about, and any other
+/// variant the first of each code that the lesson has not yet met.
+fn is_shown_whole(
+    finding: &Finding,
+    is_first: bool,
+    lesson: &Lesson,
+    earlier: &[PlayedVariant],
+) -> bool {
+    let (index, code) = (earlier.len(), finding.code());
+    let variant = &lesson.variants[index];
+    if variant.role != Role::Buggy {
+        let mut met = earlier.iter().flat_map(|played| &played.simulator.findings);
+        return is_first && !met.any(|other| other.code() == code);
+    }
+    let mut bugs = lesson.variants_with(Role::Buggy);
+    let is_rung = variant.base.is_some() || bugs.any(|bug| bug.base == Some(index));
+    let is_aside = variant.codes.iter().skip(1).any(|aside| *aside == code);
+    !is_rung || (is_first && !is_aside)
+}
