@@ -31,7 +31,7 @@ fn headers(program: &ProgramSource) -> impl Iterator<Item = (&str, &str)> {
 }
 
 fn of_file(name: &str, old: &str, new: &str) -> Option<Change> {
-    let lines = [old, new].map(|text| Vec::from_iter(text.lines().map(str::trim_end)));
+    let lines = [old, new].map(|text| Vec::from_iter(text.trim_end().lines().map(str::trim_end)));
     change(Some(name.to_owned()), &lines[0], &lines[1], SOURCE_CONTEXT)
 }
 

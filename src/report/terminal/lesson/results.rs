@@ -22,14 +22,13 @@ impl Terminal {
             return self.hanging("  ", &format!("all {all} values of `{name}` are right"));
         };
         let (wrong, first) = (difference.wrong, &difference.examples[0]);
-        let text = format!(
-            "{} of the {all} values of `{name}` {} wrong: {name}[{}] is {}, not {}",
-            grouped(wrong),
-            agreeing(wrong, "is", "are"),
-            first.index,
-            first.got,
-            first.expected
-        );
+        let (index, got, expected) = (first.index, first.got, first.expected);
+        let example = match output.values.numbers().all(|value| value == got) {
+            true => format!("every value is {got}"),
+            false => format!("{name}[{index}] is {got}, not {expected}"),
+        };
+        let (wrong, are) = (grouped(wrong), agreeing(wrong, "is", "are"));
+        let text = format!("{wrong} of the {all} values of `{name}` {are} wrong: {example}");
         self.hanging("  ", &text) + &map(output).unwrap_or_default()
     }
 }

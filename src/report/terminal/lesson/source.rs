@@ -65,7 +65,7 @@ fn whole(played: &PlayedVariant) -> impl Iterator<Item = Change> {
     let headers = program.headers.iter();
     let headers = headers.filter_map(|(name, text)| Some((name, text.as_ref().ok()?)));
     let files = headers.chain([(&program.name, &program.text)]);
-    let files = files.map(|(name, text)| kept(Some(name.clone()), text.lines()));
+    let files = files.map(|(name, text)| kept(Some(name.clone()), text.trim_end().lines()));
     files.chain([kept(None, played.host.iter().map(String::as_str))])
 }
 
