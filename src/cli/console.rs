@@ -35,15 +35,6 @@ pub fn stderr_has_color() -> bool {
     has_color(&io::stderr())
 }
 
-/// The columns to wrap text at: the terminal's, within reason, or 80 in a pipe.
-pub fn width() -> usize {
-    let size = io::stdout().is_terminal().then(crossterm::terminal::size);
-    match size {
-        Some(Ok((columns, _))) if columns > 0 => usize::from(columns).clamp(40, 100),
-        _ => 80,
-    }
-}
-
 /// Writes to stdout. A reader that has gone away is no failure; a full disk is.
 pub fn write(produce: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
     let mut stdout = io::BufWriter::new(io::stdout().lock());

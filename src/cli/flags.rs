@@ -87,11 +87,6 @@ impl SimulatorFlags {
         options.cost |= self.cost;
         Ok(Simulator { profile, options })
     }
-
-    /// The user chose a device or an interleaving.
-    pub fn is_customised(&self) -> bool {
-        self.profile.is_some() || self.sub_group_size.is_some() || self.schedule.is_some()
-    }
 }
 
 fn profile_from(name: &str) -> Result<Profile, Failure> {

@@ -87,6 +87,7 @@ impl Command {
     }
 }
 
+/// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let status = cli.global.apply().and_then(|()| cli.command.run());

@@ -83,7 +83,7 @@ impl Attempt<'_> {
         }
         let runs = || rehearsals.iter().chain([self.simulated]);
         let padding = Padding::covering(&plan, runs().flat_map(|run| &run.launches));
-        self.run.notes.extend(padding_notes(&plan, &padding));
+        self.run.notes.extend(padding_note(&plan, &padding));
         let unbuilt = |run: &SimulatorRun| {
             run.findings
                 .iter()
@@ -252,19 +252,21 @@ fn pin_local_sizes(plan: &mut Plan, run: &SimulatorRun, device: &DeviceInfo) {
     }
 }
 
-fn padding_notes<'a>(plan: &'a Plan, padding: &'a [Padding]) -> impl Iterator<Item = String> + 'a {
-    let padded = plan
-        .buffers
-        .iter()
-        .zip(padding)
-        .filter(|(_, padding)| !padding.is_empty());
-    padded.map(|(buffer, padding)| {
-        let (name, how) = (
-            &buffer.name,
-            if padding.is_read { " with zeros" } else { "" },
-        );
-        format!(
-            "`{name}` was padded{how}, so that its overrun lands in memory that nothing else uses"
-        )
-    })
+fn padding_note(plan: &Plan, padding: &[Padding]) -> Option<String> {
+    let padded_with = |(is_read, filler): (bool, &str)| {
+        let padded = plan
+            .buffers
+            .iter()
+            .zip(padding)
+            .filter(|(_, padding)| !padding.is_empty() && padding.is_read == is_read);
+        let names =
+            Vec::from_iter(padded.map(|(buffer, _)| format!("`{}`", buffer.name))).join(", ");
+        (!names.is_empty()).then(|| format!("{names} with {filler}"))
+    };
+    let parts = Vec::from_iter(
+        [(true, "zeros"), (false, "a marker")]
+            .into_iter()
+            .filter_map(padded_with),
+    );
+    (!parts.is_empty()).then(|| format!("padded, to catch overruns: {}", parts.join("; ")))
 }

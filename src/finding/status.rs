@@ -17,13 +17,6 @@ macro_rules! errors {
                     $(ClError::$error => $name,)*
                 }
             }
-
-            pub fn from_code(code: i32) -> Option<ClError> {
-                match code {
-                    $($code => Some(ClError::$error),)*
-                    _ => None,
-                }
-            }
         }
     };
 }

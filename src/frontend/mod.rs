@@ -21,7 +21,7 @@ pub mod token;
 pub mod types;
 pub mod value;
 
-pub use options::{BuildOptions, Include, Includes, NoIncludes, Standard, Target};
+pub use options::{BuildOptions, Include, Includes, Standard, Target};
 
 use crate::finding::Finding;
 use crate::ir::Program;

@@ -199,15 +199,6 @@ pub trait Includes: Sync {
     fn read(&self, path: &str) -> Include;
 }
 
-/// For a program that has no headers.
-pub struct NoIncludes;
-
-impl Includes for NoIncludes {
-    fn read(&self, _path: &str) -> Include {
-        Include::Missing
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -4,6 +4,14 @@ use super::*;
 use crate::finding::{Code, Detail};
 use crate::ir::{Kernel, Op, Operand, Passing, Piece, Space, Terminator};
 
+struct NoIncludes;
+
+impl Includes for NoIncludes {
+    fn read(&self, _path: &str) -> Include {
+        Include::Missing
+    }
+}
+
 fn link(texts: &[&str]) -> Result<Program, Vec<Finding>> {
     let options = BuildOptions::default();
     let unit = |text| Unit {

@@ -70,14 +70,6 @@ impl Type {
         Some(Type::numeric(scalar, width))
     }
 
-    pub fn pointer_to(ty: Type, space: Space) -> Type {
-        let qualifiers = Qualifiers {
-            space: Some(space),
-            ..Qualifiers::default()
-        };
-        Type::Pointer(Rc::new(Qualified { ty, qualifiers }))
-    }
-
     /// The component type and width of `bool`, a scalar or a vector.
     pub fn as_numeric(&self) -> Option<(Scalar, u8)> {
         match *self {

@@ -23,14 +23,6 @@ impl Journal {
         self.moments.push_back(what);
     }
 
-    pub fn timeline(&self) -> Timeline {
-        let moments = (0..self.moments.len()).map(|index| self.moment(index, false));
-        Timeline {
-            moments: moments.collect(),
-            cut: self.cut,
-        }
-    }
-
     /// The moments around the enqueueing of some commands, and the latest ones. `blame_latest`
     /// counts the very last moment among those at fault.
     pub fn around(&self, commands: &[u64], blame_latest: bool) -> Timeline {

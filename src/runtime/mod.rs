@@ -38,7 +38,7 @@ pub use recorder::Recorder;
 pub use refusal::{Refusal, require};
 pub use sizes::largest_group;
 
-use crate::finding::{Finding, Happening, Timeline};
+use crate::finding::{Finding, Happening};
 use crate::sim;
 
 /// One simulated device, and everything that one host program does with it.
@@ -94,11 +94,6 @@ impl<H: Host> Runtime<H> {
     /// One for each cause, in the order of their first occurrence.
     pub fn findings(&self) -> &[Finding] {
         self.findings.all()
-    }
-
-    /// What the host and its queues have done; of a long program, the latest moments.
-    pub fn timeline(&self) -> Timeline {
-        self.journal.timeline()
     }
 
     /// The host program is over. Reports the reads that nobody waited for, and runs the commands

@@ -189,7 +189,7 @@ impl<'a> Filler<'a> {
         if let Some(doubt) = read.doubt.filter(|_| layout.scalars[0].1.is_float()) {
             self.notes.borrow_mut().push(format!("{path}: {doubt}"));
         }
-        self.listed(layout, read.amounts.len(), |index| Ok(read.amounts[index]))
+        self.listed(layout, read.len, |index| Ok((read.at)(index)))
             .map_err(|error| error.within(path))
     }
 

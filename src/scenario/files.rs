@@ -12,7 +12,7 @@ use crate::frontend::{self, BuildOptions, Include, Includes, Target, Unit};
 use crate::ir::Program;
 use crate::source::decode;
 
-pub const MAX_FILE_BYTES: u64 = 256 << 20;
+const MAX_FILE_BYTES: u64 = 256 << 20;
 
 /// The disk, or files that are part of the binary.
 pub trait Files: Sync {

@@ -11,6 +11,7 @@ use super::{
 };
 use crate::ir::{Kernel, Parameter, Program};
 
+const MAX_SIZES: u64 = 256;
 const MAX_COMMANDS: u64 = 100_000;
 
 /// The scales, besides 1, at which work is counted for an estimate. Powers of two stay so.
@@ -36,6 +37,10 @@ impl Scenario {
 
     /// The value of every size.
     pub fn scope(&self) -> Result<Scope<'static>, Error> {
+        let sizes = self.sizes.len() as u64;
+        if sizes > MAX_SIZES {
+            return Err(Error::limit("named sizes", MAX_SIZES, Some(sizes)));
+        }
         let mut scope = Scope::default();
         let mut pending: Vec<_> = self.sizes.iter().collect();
         while let Some(&(first, formula)) = pending.first() {

@@ -4,7 +4,7 @@ mod decode;
 mod excerpt;
 
 pub use decode::decode;
-pub use excerpt::{Excerpt, MacroOrigin};
+pub use excerpt::Excerpt;
 
 /// A file of a [`Sources`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -11,14 +11,6 @@ impl Terminal {
         self.wording(&Wording::of(finding))
     }
 
-    /// Each is followed by an empty line.
-    pub fn findings(self, findings: &[Finding]) -> String {
-        findings
-            .iter()
-            .map(|finding| self.finding(finding) + "\n")
-            .collect()
-    }
-
     pub fn wording(self, wording: &Wording) -> String {
         let last_line = wording
             .excerpts

@@ -2,10 +2,10 @@
 
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 
-use super::Amount;
+use super::{Amount, Numbers};
 use crate::ir::{Number, Scalar};
 
-pub(super) fn read(mut bytes: &[u8]) -> Result<Vec<Amount>, String> {
+pub(super) fn read(mut bytes: &[u8]) -> Result<Numbers<'_>, String> {
     let header = NpyHeader::from_reader(&mut bytes)
         .map_err(|error| format!("its .npy header is damaged: {error}"))?;
     let dtype = header.dtype();
@@ -22,7 +22,7 @@ pub(super) fn read(mut bytes: &[u8]) -> Result<Vec<Amount>, String> {
             bytes.len() / size
         ));
     }
-    let amount = |index| {
+    let amount = move |index| {
         let at = match header.order() {
             Order::C => index,
             Order::Fortran => column_major(index, header.shape()),
@@ -33,7 +33,11 @@ pub(super) fn read(mut bytes: &[u8]) -> Result<Vec<Amount>, String> {
         }
         Amount::from(number)
     };
-    Ok((0..len).map(amount).collect())
+    Ok(Numbers {
+        len,
+        at: Box::new(amount),
+        doubt: None,
+    })
 }
 
 fn scalar(dtype: &DType) -> Option<(Scalar, bool)> {
@@ -70,7 +74,7 @@ mod tests {
             format!("{{'descr': '{descr}', 'fortran_order': {fortran}, 'shape': (2, 3)}}\n");
         let length = (header.len() as u16).to_le_bytes();
         let file = [b"\x93NUMPY\x01\x00", &length[..], header.as_bytes(), data].concat();
-        Ok(read(&file)?.into_iter().map(Amount::real).collect())
+        read(&file).map(Numbers::reals)
     }
 
     #[test]

@@ -3,9 +3,9 @@
 use super::{Amount, Numbers};
 
 /// A field, and its line from 1.
-type Cell = (usize, String);
+type Cell<'t> = (usize, &'t str);
 
-pub(super) fn read(text: &str) -> Result<Numbers, String> {
+pub(super) fn read(text: &str) -> Result<Numbers<'static>, String> {
     let text = text.replace(['[', ']'], " ").replace('\u{2212}', "-");
     let lines = (1..).zip(text.lines().map(without_comment));
     let lines: Vec<_> = lines
@@ -20,7 +20,7 @@ pub(super) fn read(text: &str) -> Result<Numbers, String> {
     let mut cells = Vec::new();
     for &(number, line) in rows {
         let fields = fields(line, delimiter);
-        if let Some(gap) = fields.iter().position(String::is_empty) {
+        if let Some(gap) = fields.iter().position(|field| field.is_empty()) {
             return Err(format!(
                 "line {number}: number {} is missing: fill it in",
                 gap + 1
@@ -32,7 +32,7 @@ pub(super) fn read(text: &str) -> Result<Numbers, String> {
         .last()
         .filter(|(_, line)| is_damaged_row(line, delimiter))
     {
-        return Err(not_a_number(*number, &fields(line, delimiter)[0]));
+        return Err(not_a_number(*number, fields(line, delimiter)[0]));
     }
     let mark = decimal_mark(&cells)?;
     let amounts = cells
@@ -40,8 +40,10 @@ pub(super) fn read(text: &str) -> Result<Numbers, String> {
         .map(|(line, field)| parse(field, mark).ok_or_else(|| not_a_number(*line, field)));
     let doubt =
         "each line is read as two numbers; if its comma is a decimal one, end each line with `;`";
+    let amounts = amounts.collect::<Result<Vec<_>, _>>()?;
     Ok(Numbers {
-        amounts: amounts.collect::<Result<_, _>>()?,
+        len: amounts.len(),
+        at: Box::new(move |index| amounts[index]),
         doubt: (delimiter == Some(',') && may_be_one_column(rows, headings)?)
             .then(|| doubt.to_owned()),
     })
@@ -120,8 +122,10 @@ fn delimiter(rows: &[(usize, &str)]) -> Option<char> {
 }
 
 /// Without the empty ones at either end.
-fn fields(line: &str, delimiter: Option<char>) -> Vec<String> {
-    let clean = |field: &str| field.trim().trim_matches('"').trim().to_owned();
+fn fields(line: &str, delimiter: Option<char>) -> Vec<&str> {
+    fn clean(field: &str) -> &str {
+        field.trim().trim_matches('"').trim()
+    }
     let Some(delimiter) = delimiter else {
         return line.split_whitespace().map(clean).collect();
     };
@@ -162,9 +166,9 @@ fn may_be_one_column(rows: &[(usize, &str)], headings: &[(usize, &str)]) -> Resu
 }
 
 /// The file's one decimal mark. The other may separate thousands.
-fn decimal_mark(cells: &[Cell]) -> Result<char, String> {
+fn decimal_mark(cells: &[Cell<'_>]) -> Result<char, String> {
     let needs = |mark, other| {
-        let only = |(_, field): &&Cell| {
+        let only = |(_, field): &&Cell<'_>| {
             field.contains([',', '.'])
                 && parse(field, mark).is_some()
                 && parse(field, other).is_none()
@@ -222,7 +226,7 @@ mod tests {
     use super::*;
 
     fn values(text: &str) -> Result<Vec<f64>, String> {
-        Ok(read(text)?.amounts.into_iter().map(Amount::real).collect())
+        read(text).map(Numbers::reals)
     }
 
     #[test]
