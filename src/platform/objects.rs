@@ -20,8 +20,9 @@ impl Handle {
 
 /// A type of object.
 pub trait Kind: Sized {
-    const NAME: &str;
     const INVALID: ClError;
+    /// The rules that a handle breaks which is null, released, unknown, or of another context.
+    const RULES: [&str; 4];
 
     fn wrap(self) -> Object;
     fn within(object: &Object) -> Option<&Self>;
@@ -35,8 +36,13 @@ macro_rules! kinds {
         }
 
         $(impl Kind for $kind {
-            const NAME: &str = $name;
             const INVALID: ClError = ClError::$invalid;
+            const RULES: [&str; 4] = [
+                concat!("the `", $name, "` must not be NULL, which a failed call gives"),
+                concat!("a `", $name, "` cannot be used after its last release"),
+                concat!("the handle must be a `", $name, "` that OpenCL returned"),
+                concat!("the `", $name, "` must belong to the same context as the other objects"),
+            ];
 
             fn wrap(self) -> Object {
                 Object::$kind(self)
@@ -120,32 +126,21 @@ impl Objects {
     /// An object that has to be of the same context as another.
     pub fn beside<T: Kind>(&self, handle: Handle, other: Handle) -> Result<&T, Refusal> {
         let object = self.get(handle)?;
-        require(
-            self.context(handle) == self.context(other),
-            ClError::InvalidContext,
-            "objects that are used together must belong to one context",
-            &[("the stranger", &format_args!("a {}", T::NAME))],
-        )?;
+        let [.., rule] = T::RULES;
+        let is_beside = self.context(handle) == self.context(other);
+        require(is_beside, ClError::InvalidContext, rule, &[])?;
         Ok(object)
     }
 
     fn invalid<T: Kind>(&self, handle: Handle) -> Refusal {
         let was_ours = self.blocks.iter().any(|block| block.contains(&handle.0));
-        let (rule, what) = match handle {
-            Handle::NULL => (
-                "a handle must not be NULL; a call that fails to create an object returns NULL",
-                "NULL",
-            ),
-            _ if was_ours && !self.entries.contains_key(&handle) => (
-                "an object cannot be used after its last release",
-                "one that was released",
-            ),
-            _ => (
-                "a handle must be one that OpenCL returned for an object of this type",
-                "something else",
-            ),
+        let [null, released, unknown, _] = T::RULES;
+        let rule = match handle {
+            Handle::NULL => null,
+            _ if was_ours && !self.entries.contains_key(&handle) => released,
+            _ => unknown,
         };
-        Refusal::new(T::INVALID, rule).with(&format!("the {}", T::NAME), what)
+        Refusal::new(T::INVALID, rule)
     }
 
     pub fn owner(&self, handle: Handle) -> Handle {

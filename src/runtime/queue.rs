@@ -57,6 +57,8 @@ struct QueueState {
     barrier: Option<Event>,
     /// The latest event at the time of its last flush.
     flushed: Event,
+    /// Likewise, but without the flushes that waits imply.
+    flush_called: Event,
 }
 
 pub(super) struct Pending {
@@ -125,7 +127,12 @@ impl Queues {
         Some(plan)
     }
 
-    pub fn is_flushed(&self, pending: &Pending) -> bool {
+    /// The host may take the flush for a wait.
+    pub fn was_flush_called(&self, pending: &Pending) -> bool {
+        pending.event() <= self.queues[pending.queue.0].flush_called
+    }
+
+    fn is_flushed(&self, pending: &Pending) -> bool {
         pending.event() <= self.queues[pending.queue.0].flushed
     }
 }
@@ -142,6 +149,7 @@ impl<H: Host> Runtime<H> {
             frontier: BTreeSet::new(),
             barrier: None,
             flushed: Event(0),
+            flush_called: Event(0),
         });
         Queue(queues.len() - 1)
     }
@@ -214,8 +222,9 @@ impl<H: Host> Runtime<H> {
     /// Sends the queue's commands to the device, which runs none of them yet.
     pub fn flush(&mut self, queue: Queue) {
         self.mark_flushed(queue);
-        let label = self.queues.queues[queue.0].label.clone();
-        self.journal.note(Happening::Flushed(label));
+        let state = &mut self.queues.queues[queue.0];
+        state.flush_called = state.flushed;
+        self.journal.note(Happening::Flushed(state.label.clone()));
     }
 
     fn mark_flushed(&mut self, queue: Queue) {

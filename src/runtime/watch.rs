@@ -194,7 +194,7 @@ impl<H: Host> Runtime<H> {
             let Some(pending) = self.queues.pending.get(&event) else {
                 continue;
             };
-            let flushed = self.queues.is_flushed(pending);
+            let flushed = self.queues.was_flush_called(pending);
             let wait = self.missing_wait(pending, WaitCause::NeverWaited { flushed }, self.ended);
             self.report_wait(wait);
         }
@@ -216,7 +216,7 @@ impl<H: Host> Runtime<H> {
         blame_latest: bool,
     ) -> Option<MissingWait> {
         let byte = (address - watch.host.start) as u64;
-        let flushed = self.queues.is_flushed(pending);
+        let flushed = self.queues.was_flush_called(pending);
         let cause = match watch.is_destination {
             true => WaitCause::DestinationUsed { byte, flushed },
             false => WaitCause::SourceChanged { byte },

@@ -39,7 +39,10 @@ fn exec(flags: &str, program: &Path, arguments: &str) -> (Ran, Value) {
     command.env("TMPDIR", folder.path());
     command.env("PYOPENCL_NO_CACHE", "1");
     command.args(["exec", "--report", "report.json"]);
-    command.args(flags.split_whitespace()).arg("--").arg(program);
+    command
+        .args(flags.split_whitespace())
+        .arg("--")
+        .arg(program);
     let ran = finish(command.args(shlex::split(arguments).unwrap()));
     let report = std::fs::read(folder.path().join("report.json"));
     let report = serde_json::from_slice(&report.expect(&ran.stderr)).unwrap();
@@ -73,13 +76,15 @@ const FAULTS: &[(&str, &str, &str)] = &[
     ("argument_size", "invalid-api-call invalid-launch", "CL_INVALID_ARG_SIZE"),
     ("argument_unset", "invalid-launch", "`value`"),
     ("argument_released", "invalid-launch", "released"),
-    ("released_twice", "invalid-api-call", "one that was released"),
+    ("released_twice", "invalid-api-call", "after its last release"),
     ("timed_too_early", "invalid-api-call", "wait for its event"),
 ];
 
 #[test]
 fn each_host_fault_is_found_and_its_fix_is_clean() {
-    let Some(faults) = host("faults.c") else { return };
+    let Some(faults) = host("faults.c") else {
+        return;
+    };
     for (case, wanted, words) in FAULTS {
         let (ran, report) = exec("", &faults, &format!("{case} buggy"));
         assert_eq!(codes(&report).join(" "), *wanted, "{case}\n{}", ran.stderr);
@@ -94,7 +99,9 @@ fn each_host_fault_is_found_and_its_fix_is_clean() {
 
 #[test]
 fn correct_programs_draw_nothing() {
-    let Some(correct) = host("correct.c") else { return };
+    let Some(correct) = host("correct.c") else {
+        return;
+    };
     let cases = include_str!("../hosts/correct.c").split("CASE(").skip(1);
     let cases = Vec::from_iter(cases.flat_map(|rest| rest.split(')').next()));
     assert!(cases.len() > 10);
@@ -107,7 +114,9 @@ fn correct_programs_draw_nothing() {
 
 #[test]
 fn a_missing_wait_shows_stale_data_and_a_timeline() {
-    let Some(faults) = host("faults.c") else { return };
+    let Some(faults) = host("faults.c") else {
+        return;
+    };
     let ran = exec("", &faults, "wrong_event buggy").0.exits(1);
     assert_eq!(ran.stdout, "0\n");
     snapshot("exec-missing-wait", &ran.stderr);
@@ -124,7 +133,10 @@ fn debug_information_gives_the_line_of_the_call() {
     command.arg(root().join("tests/hosts/faults.c"));
     finish(command.args(["-g", "-lOpenCL", "-o"]).arg(&program)).exits(0);
     for (case, call) in [
-        ("source_reused buggy", "clEnqueueWriteBuffer(queue, buffer, !buggy"),
+        (
+            "source_reused buggy",
+            "clEnqueueWriteBuffer(queue, buffer, !buggy",
+        ),
         ("released_twice buggy", "turn++) clReleaseMemObject"),
     ] {
         let mut lines = include_str!("../hosts/faults.c").lines();
@@ -135,8 +147,15 @@ fn debug_information_gives_the_line_of_the_call() {
 
 #[test]
 fn stacked_faults_show_one_after_another() {
-    let Some(program) = host("always_zero.cpp") else { return };
-    let firsts = ["invalid-launch", "uninitialized-read", "out-of-bounds", "uninitialized-read"];
+    let Some(program) = host("always_zero.cpp") else {
+        return;
+    };
+    let firsts = [
+        "invalid-launch",
+        "uninitialized-read",
+        "out-of-bounds",
+        "uninitialized-read",
+    ];
     let mut story = String::new();
     for (mended, wanted) in firsts.into_iter().enumerate() {
         let (ran, report) = exec("", &program, &mended.to_string());
@@ -153,12 +172,17 @@ fn stacked_faults_show_one_after_another() {
 
 #[test]
 fn a_pyopencl_program_is_checked() {
-    let python = std::env::var("PLAYGROUND_PYTHON").unwrap_or("python3".into());
-    if !have(&format!("{python} -c 'import pyopencl, mako'")) {
+    if !have("python3 -c 'import pyopencl, mako'") {
         return;
     }
     let script = root().join("tests/hosts/reverse.py");
-    let run = |word| exec("", python.as_ref(), &format!("'{}' {word}", script.display()));
+    let run = |word| {
+        exec(
+            "",
+            "python3".as_ref(),
+            &format!("'{}' {word}", script.display()),
+        )
+    };
     let (ran, report) = run("buggy");
     assert_eq!(codes(&report), ["data-race"], "{}", ran.stderr);
     let (ran, report) = run("");
@@ -186,11 +210,14 @@ fn the_report_is_written_however_the_program_ends() {
 #[test]
 fn a_fault_is_counted_over_launches_and_processes() {
     let Some(runs) = host("runs.c") else { return };
-    let script = format!("-c '\"$0\" overrun_often & \"$0\" overrun; wait' '{}'", runs.display());
+    let script = format!(
+        "-c '\"$0\" overrun_often & \"$0\" overrun; wait' '{}'",
+        runs.display()
+    );
     let (ran, report) = exec("", "sh".as_ref(), &script);
     assert_eq!(codes(&report), ["out-of-bounds"]);
     assert_eq!(report["findings"][0]["count"], 1001);
-    assert!(ran.exits(1).stderr.contains("1,001 launches"));
+    assert!(ran.exits(1).stderr.contains("1001 launches"));
 }
 
 #[test]
@@ -250,7 +277,10 @@ fn ctrl_c_gives_the_findings_so_far() {
     terminal.wait_for("checking k");
     assert_eq!(terminal.press(CTRL_C).finish(), Some(130));
     let screen = terminal.screen().contents();
-    assert!(screen.contains("out-of-bounds") && screen.contains("partial"), "{screen}");
+    assert!(
+        screen.contains("out-of-bounds") && screen.contains("partial"),
+        "{screen}"
+    );
     assert!(!screen.contains("Ctrl-C stops"), "{screen}");
 }
 
@@ -283,7 +313,10 @@ fn mistakes_in_the_command_line_are_named() {
         ("exec -- ./missing", "there is no such program"),
         ("exec -- host.c", "write ./host.c"),
         ("exec -- ./host.c", "not executable"),
-        ("exec --report no/report.json -- true", "folder does not exist"),
+        (
+            "exec --report no/report.json -- true",
+            "folder does not exist",
+        ),
         ("exec --profile nvidea -- true", "`nvidia`"),
     ] {
         let ran = folder.playground(line).exits(2);

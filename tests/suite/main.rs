@@ -7,6 +7,8 @@ mod corpus;
 mod dead_computation;
 mod device;
 mod differential;
+#[cfg(target_os = "linux")]
+mod exec;
 mod explain;
 mod fuzz;
 mod grade;

@@ -87,7 +87,7 @@ impl Collector {
                 let bar = self.bar.get_or_insert_with(new_bar);
                 bar.set_length(groups);
                 bar.set_position(groups_done);
-                bar.set_message(kernel);
+                bar.set_message(format!("{kernel:.24}"));
             }
             Message::Idle => self.wipe_bar(),
             Message::Traced { trace, faulty } => {
@@ -128,8 +128,8 @@ impl Collector {
 }
 
 fn new_bar() -> ProgressBar {
-    let template =
-        "checking {msg} [{wide_bar}] {human_pos} of {human_len} work-groups; Ctrl-C stops";
+    // Narrow, so that the terminal's echo of Ctrl-C does not wrap the line, which could not be wiped.
+    let template = "checking {msg} [{bar:20}] {percent}%; Ctrl-C stops";
     let style = ProgressStyle::with_template(template);
     let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
     ProgressBar::no_length().with_style(style.progress_chars("=> "))

@@ -117,6 +117,7 @@ impl Checked {
         let verdict = match self.end {
             End::Interrupted(_) => terminal.partial(&self.findings),
             _ if !self.collector.was_loaded => String::new(),
+            End::Killed(_) if self.verdict() == Verdict::Clean => String::new(),
             _ => terminal.verdict(self.verdict(), &self.findings),
         };
         let mut sections = vec![
@@ -163,9 +164,7 @@ impl Checked {
             End::Exited(code) => format!("{launches}; the program failed with status {code}"),
             End::Killed(signal) => {
                 let name = signal_hook::low_level::signal_name(signal).unwrap_or("a signal");
-                format!(
-                    "{launches}; the program died of {name}, and what it had not waited for never ran"
-                )
+                format!("{launches}; the program died of {name}, so this report is partial")
             }
         }
     }
