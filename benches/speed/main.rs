@@ -197,6 +197,7 @@ fn faults(_: &[&Workload]) {
         ("vector-add", 1 << 20, "-DRACE"),
         ("vector-add", 1 << 20, "-DSTRAY"),
         ("matmul-tiled", 1024, "-DRACE"),
+        ("matmul-naive", 1024, "-DSTRAY"),
     ] {
         let [clean, faulty] = ["", fault].map(|options| {
             simulated(&["--keep-status"], workloads::named(name), n, options).seconds

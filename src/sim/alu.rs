@@ -2,11 +2,10 @@
 //!
 //! Each gives exactly what [`crate::ir::eval`] gives, which computes all the others.
 
-use super::check::arithmetic::is_undefined;
 use super::lanes::Active;
 use super::plan::SiteId;
 use super::registers::{Registers, Row, Source, Word};
-use super::simd::{Chunk, WIDTH, with_isa};
+use super::simd::{Chunk, with_isa};
 use crate::ir::library::Function;
 use crate::ir::{BinaryOp, Comparison, Op, Operand, Reg, Rounding, Scalar, UnaryOp};
 
@@ -220,14 +219,11 @@ fn note_uniform(
     ty: Scalar,
     operands: [u64; 2],
 ) -> bool {
-    let undefined = is_undefined(op, ty, operands);
-    if undefined {
-        registers
-            .undefined_results
-            .borrow_mut()
-            .extend(active.lanes.iter().map(|lane| (lane, operands)));
-    }
-    undefined
+    let mut found = registers.undefined_results.borrow_mut();
+    let chunks = active.chunks.clone().zip(active.masks());
+    chunks.fold(false, |any, (chunk, &mask)| {
+        found.note(op, ty, chunk, mask, |_| operands) | any
+    })
 }
 
 #[cold]
@@ -240,15 +236,14 @@ fn note_chunk<T: Word>(
     index: usize,
     chunks: [Chunk<T>; 2],
 ) -> bool {
-    let mut found = registers.undefined_results.borrow_mut();
-    let (before, mask) = (found.len(), active.masks()[index]);
-    for lane in (0..WIDTH).filter(|lane| mask >> lane & 1 != 0) {
-        let operands = chunks.map(|chunk| chunk.0[lane].bits());
-        if is_undefined(op, ty, operands) {
-            found.push(((active.chunks.start + index) * WIDTH + lane, operands));
-        }
-    }
-    found.len() > before
+    let operands = |lane: usize| [chunks[0].0[lane].bits(), chunks[1].0[lane].bits()];
+    registers.undefined_results.borrow_mut().note(
+        op,
+        ty,
+        active.chunks.start + index,
+        active.masks()[index],
+        operands,
+    )
 }
 
 #[inline(always)]

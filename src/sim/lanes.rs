@@ -48,6 +48,7 @@ impl LaneSet {
         LaneSet::of_range(self.0.len() * 64, lane..lane + 1)
     }
 
+    #[inline(always)]
     pub fn insert(&mut self, lane: usize) {
         self.0[lane / 64] |= 1 << (lane % 64);
     }
@@ -60,6 +61,13 @@ impl LaneSet {
 
     pub fn contains_all(&self, lanes: Range<usize>) -> bool {
         super::memory::all_marked(&self.0, lanes)
+    }
+
+    pub fn includes(&self, other: &LaneSet) -> bool {
+        self.0
+            .iter()
+            .zip(&other.0)
+            .all(|(word, other)| other & !word == 0)
     }
 
     pub fn clear(&mut self) {
@@ -101,12 +109,16 @@ impl LaneSet {
             .for_each(|(word, other)| *word &= !other);
     }
 
+    #[inline(always)]
     pub fn iter(&self) -> impl Iterator<Item = usize> {
-        self.0.iter().enumerate().flat_map(|(index, &word)| {
-            let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
-            rests
-                .take_while(|&rest| rest != 0)
-                .map(move |rest| index * 64 + rest.trailing_zeros() as usize)
+        let (mut words, mut rest, mut end) = (self.0.iter(), 0u64, 0);
+        std::iter::from_fn(move || {
+            while rest == 0 {
+                (rest, end) = (*words.next()?, end + 64);
+            }
+            let lane = end - 64 + rest.trailing_zeros() as usize;
+            rest &= rest - 1;
+            Some(lane)
         })
     }
 

@@ -17,6 +17,8 @@ mod range;
 mod registers;
 mod setup;
 mod simd;
+#[cfg(test)]
+mod tests;
 mod trace;
 
 pub use check::dead_computation;

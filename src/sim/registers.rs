@@ -5,6 +5,7 @@
 
 use std::cell::{Cell, RefCell};
 
+use super::check::arithmetic::UndefinedResults;
 use super::lanes::Active;
 use super::plan::Plan;
 use super::simd::{Chunk, Isa, WIDTH, with_isa};
@@ -95,8 +96,7 @@ pub struct Registers {
     narrow: Vec<Cell<Chunk<u32>>>,
     wide: Vec<Cell<Chunk<u64>>>,
     chunks: usize,
-    /// The lane and the operands of each integer operation that had no defined result.
-    pub undefined_results: RefCell<Vec<(usize, [u64; 2])>>,
+    pub undefined_results: RefCell<UndefinedResults>,
 }
 
 /// The registers of a work-group of one, which are all uniform.
@@ -131,7 +131,7 @@ impl Registers {
             narrow: vec![Cell::default(); narrow],
             wide: vec![Cell::default(); wide],
             chunks,
-            undefined_results: RefCell::default(),
+            undefined_results: RefCell::new(UndefinedResults::new(lanes)),
         }
     }
 

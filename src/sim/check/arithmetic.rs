@@ -3,75 +3,119 @@
 use super::{Key, Kind};
 use crate::finding::{Arithmetic, Detail};
 use crate::ir::{BinaryOp, Number, Op, Scalar, eval};
+use crate::sim::lanes::LaneSet;
 use crate::sim::machine::Machine;
 use crate::sim::plan::SiteId;
+use crate::sim::simd::WIDTH;
 
-fn divides_by_zero(op: BinaryOp, ty: Scalar, divisor: u64) -> bool {
-    matches!(op, BinaryOp::Div | BinaryOp::Rem) && !ty.is_float() && divisor == 0
+const KINDS: [Kind; 2] = [Kind::DivisionByZero, Kind::Overflow];
+
+/// The work-items in which the running instruction has no defined result.
+#[derive(Clone)]
+pub struct UndefinedResults {
+    /// One for each of [`KINDS`].
+    lanes: [LaneSet; 2],
+    /// By linear local ID. The instruction may have overwritten its registers.
+    operands: Vec<[u64; 2]>,
 }
 
-/// Whether an operation has no defined result.
-pub fn is_undefined(op: BinaryOp, ty: Scalar, [left, right]: [u64; 2]) -> bool {
-    if divides_by_zero(op, ty, right) {
-        return true;
+impl UndefinedResults {
+    pub fn new(capacity: usize) -> UndefinedResults {
+        UndefinedResults {
+            lanes: KINDS.map(|_| LaneSet::none(capacity)),
+            operands: vec![[0; 2]; capacity],
+        }
     }
-    if !matches!(ty, Scalar::I32 | Scalar::I64) {
-        return false;
+
+    /// Looks at the lanes of a chunk that are in `mask`, and returns whether any has no result.
+    #[inline(always)]
+    pub fn note(
+        &mut self,
+        op: BinaryOp,
+        ty: Scalar,
+        chunk: usize,
+        mask: u8,
+        operands: impl Fn(usize) -> [u64; 2],
+    ) -> bool {
+        let mut masks = [0; 2];
+        for lane in (0..WIDTH).filter(|lane| mask >> lane & 1 != 0) {
+            let [left, right] = operands(lane);
+            self.operands[chunk * WIDTH + lane] = [left, right];
+            let by_zero =
+                matches!(op, BinaryOp::Div | BinaryOp::Rem) && !ty.is_float() && right == 0;
+            masks[0] |= u8::from(by_zero) << lane;
+            masks[1] |= u8::from(!by_zero && overflows(op, ty, left, right)) << lane;
+        }
+        self.lanes
+            .iter_mut()
+            .zip(masks)
+            .for_each(|(lanes, mask)| lanes.masks_mut()[chunk] = mask);
+        masks != [0; 2]
     }
-    let (left, right) = (ty.integer(left), ty.integer(right));
-    let exact = match op {
-        BinaryOp::Add => left + right,
-        BinaryOp::Sub => left - right,
-        BinaryOp::Mul => left * right,
-        BinaryOp::Div => left / right,
+}
+
+#[inline(always)]
+fn overflows(op: BinaryOp, ty: Scalar, left: u64, right: u64) -> bool {
+    let (left, right) = match ty {
+        Scalar::I32 => (i64::from(left as i32), i64::from(right as i32)),
+        Scalar::I64 => (left as i64, right as i64),
         _ => return false,
     };
-    ty.integer(ty.truncate(exact as u64)) != exact
+    let (result, wrapped) = match op {
+        BinaryOp::Add => left.overflowing_add(right),
+        BinaryOp::Sub => left.overflowing_sub(right),
+        BinaryOp::Mul => left.overflowing_mul(right),
+        BinaryOp::Div => left.overflowing_div(right),
+        _ => return false,
+    };
+    wrapped | (ty == Scalar::I32) & (result != i64::from(result as i32))
 }
 
 impl Machine<'_, '_> {
-    /// Reports what the instruction has left in the registers' list of undefined results.
+    /// Reports what an instruction has noted in the registers.
     #[cold]
     pub fn report_undefined_results(&mut self, site: SiteId) {
         let Op::Binary { op, ty, .. } = self.plan.site(site).op else {
             return;
         };
-        let mut results = self.registers.undefined_results.take();
-        for (lane, [left, right]) in results.drain(..) {
-            let by_zero = divides_by_zero(op, ty, right);
-            // A value shuffled from an absent lane is our own pattern, which may overflow freely.
-            if !by_zero
-                && self
-                    .plan
-                    .site(site)
-                    .guards
-                    .iter()
-                    .any(|&flag| self.registers.get(flag, lane) != 0)
+        for (index, kind) in KINDS.into_iter().enumerate() {
+            let none = LaneSet::none(self.setup.capacity);
+            let mut lanes = std::mem::replace(
+                &mut self.registers.undefined_results.get_mut().lanes[index],
+                none,
+            );
+            // An undefined operand is our own pattern, which may overflow freely.
+            for &flag in self
+                .plan
+                .site(site)
+                .guards
+                .iter()
+                .filter(|_| kind == Kind::Overflow)
             {
-                continue;
+                lanes.remove(&self.where_set(flag).0);
             }
-            let kind = if by_zero {
-                Kind::DivisionByZero
-            } else {
-                Kind::Overflow
+            let Some(first) = lanes.lowest() else {
+                continue;
             };
-            self.report(Key { site, kind }, lane, |machine| {
+            self.report(Key { site, kind }, first, |machine| {
+                let [left, right] = machine.registers.undefined_results.borrow().operands[first];
                 let [left, right, result] = [left, right, eval::binary(op, ty, left, right)]
                     .map(|bits| Number { ty, bits });
                 let arithmetic = Arithmetic {
-                    item: machine.item(lane),
+                    item: machine.item(first),
                     op,
                     left,
                     right,
                     result,
                 };
-                if by_zero {
-                    Detail::DivisionByZero(arithmetic)
-                } else {
+                if kind == Kind::Overflow {
                     Detail::SignedOverflow(arithmetic)
+                } else {
+                    Detail::DivisionByZero(arithmetic)
                 }
             });
+            lanes.remove(&lanes.only(first));
+            self.repeat(Key { site, kind }, &lanes);
         }
-        self.registers.undefined_results.replace(results);
     }
 }

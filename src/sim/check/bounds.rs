@@ -1,7 +1,10 @@
 //! `out-of-bounds`: an access that leaves its allocation, or an index that passes its array.
 
-use super::{Key, Kind};
+use std::ops::Range;
+
+use super::{Fault, Key, Kind};
 use crate::finding::{Detail, OutOfBounds};
+use crate::sim::lanes::LaneSet;
 use crate::sim::machine::{Machine, Touch};
 
 impl Machine<'_, '_> {
@@ -34,9 +37,17 @@ impl Machine<'_, '_> {
                 }))
             },
         );
-        if let Detail::OutOfBounds(stray) = &mut fault.finding.detail {
-            stray.reach = stray.reach.start.min(reach.start)..stray.reach.end.max(reach.end);
-        }
+        widen(fault, reach);
         false
+    }
+
+    pub fn repeat_out_of_bounds(&mut self, key: Key, lanes: &LaneSet, reach: Range<i64>) {
+        widen(self.repeat(key, lanes), reach);
+    }
+}
+
+fn widen(fault: &mut Fault, reach: Range<i64>) {
+    if let Detail::OutOfBounds(stray) = &mut fault.finding.detail {
+        stray.reach = stray.reach.start.min(reach.start)..stray.reach.end.max(reach.end);
     }
 }

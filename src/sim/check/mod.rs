@@ -21,9 +21,6 @@ use super::plan::SiteId;
 use crate::finding::{Detail, Finding, Limit};
 use race::Pair;
 
-/// What a fault costs towards the step limit, so that an endless loop full of them ends as soon.
-const STEPS_PER_FAULT: u64 = 64;
-
 /// Faults with one key are occurrences of one finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Key {
@@ -66,6 +63,19 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// What it counts towards the step limit, so that an endless loop full of faults ends as soon as
+    /// any other. In a small group few work-items share the cost of an instruction.
+    fn steps(self, lanes: usize) -> u64 {
+        let each = match self {
+            // A replay does not look for races, and must take as many steps.
+            Kind::Race { .. } => return 0,
+            Kind::Overflow | Kind::DivisionByZero => 2,
+            Kind::OutOfBounds { .. } | Kind::Unwritten { .. } => 16,
+            _ => 64,
+        };
+        each + 64 / lanes as u64
+    }
+
     /// The run goes on with a value that the kernel did not mean.
     fn makes_up_a_value(self) -> bool {
         use Kind::*;
@@ -104,6 +114,10 @@ pub struct Faults {
 impl Faults {
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Fault> {
         self.list.iter_mut()
+    }
+
+    pub fn has(&self, key: Key) -> bool {
+        self.index.contains_key(&key)
     }
 
     fn push(&mut self, fault: Fault) -> usize {
@@ -190,24 +204,39 @@ impl Machine<'_, '_> {
                     last_group: None,
                 })
             });
+        let held = &mut self.followers.holding_made_up_value;
+        let after_made_up_value =
+            held.contains(lane) || key.kind == Kind::Divergence && !held.is_empty();
+        if key.kind.makes_up_a_value() {
+            held.insert(lane);
+        }
+        self.tally(index, 1, after_made_up_value)
+    }
+
+    /// Counts more occurrences of a fault that has been described.
+    pub fn repeat(&mut self, key: Key, lanes: &LaneSet) -> &mut Fault {
+        let held = &mut self.followers.holding_made_up_value;
+        let after_made_up_value = held.includes(lanes);
+        if key.kind.makes_up_a_value() {
+            held.add(lanes);
+        }
+        self.tally(
+            self.harvest.faults.index[&key],
+            lanes.count() as u64,
+            after_made_up_value,
+        )
+    }
+
+    fn tally(&mut self, index: usize, count: u64, after_made_up_value: bool) -> &mut Fault {
         let (fault, followers) = (&mut self.harvest.faults.list[index], &mut self.followers);
-        fault.finding.count += 1;
-        fault.after_made_up_value &= match key.kind {
-            Kind::Divergence => !followers.holding_made_up_value.is_empty(),
-            _ => followers.holding_made_up_value.contains(lane),
-        };
+        fault.finding.count += count;
+        fault.after_made_up_value &= after_made_up_value;
         if fault.last_group.replace(self.group.linear) != Some(self.group.linear) {
             fault.after_divergence &= followers.diverged;
             followers.occurred.push(index);
         }
-        if key.kind.makes_up_a_value() {
-            followers.holding_made_up_value.insert(lane);
-        }
-        followers.diverged |= key.kind == Kind::Divergence;
-        // Races are left out: a replay does not look for them, and must take as many steps.
-        if !matches!(key.kind, Kind::Race { .. }) {
-            self.steps += STEPS_PER_FAULT;
-        }
+        followers.diverged |= fault.key.kind == Kind::Divergence;
+        self.steps += count * fault.key.kind.steps(self.group.lanes);
         fault
     }
 

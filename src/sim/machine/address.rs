@@ -13,6 +13,7 @@ use crate::sim::simd::{Chunk, Isa, WIDTH, with_isa};
 /// An access that is allowed, aligned and in bounds for every active work-item.
 #[derive(Clone, Copy)]
 pub struct Target {
+    pub allocation: usize,
     pub home: Home,
     /// The bytes of the home within which it lies.
     pub low: usize,
@@ -26,17 +27,18 @@ pub struct Target {
 
 /// What the offsets of the active lanes come to.
 #[derive(Clone, Copy)]
-struct Extent {
-    low: i64,
-    high: i64,
+pub struct Extent {
+    pub low: i64,
+    pub high: i64,
     /// All of them, or-ed together.
     bits: u32,
 }
 
 impl Machine<'_, '_> {
-    /// `None` sends the instruction down the path that takes one work-item at a time.
+    /// The allocation that all active work-items point into, and where in its home. `None` if there
+    /// is no one such, or an index passes its array or is very large.
     #[inline(always)]
-    pub(super) fn resolve(&mut self, place: &Place, reads: bool, writes: bool) -> Option<Target> {
+    pub(super) fn aim(&mut self, place: &Place) -> Option<(usize, Extent)> {
         let (registers, active) = (&self.registers, &self.active);
         let common = |register| match registers.uniform(register) {
             None if active.count == 1 => Some(registers.get(register, active.first)),
@@ -60,7 +62,26 @@ impl Machine<'_, '_> {
             }
         }
         let index = pointer::allocation(base);
-        let allocation = self.setup.allocations.get(index)?;
+        let at = offset + self.setup.allocations.get(index)?.start as i64;
+        Some((
+            index,
+            if varies {
+                self.spread(place, base, at)?
+            } else {
+                Extent {
+                    low: at,
+                    high: at,
+                    bits: at as u32,
+                }
+            },
+        ))
+    }
+
+    /// `None` sends the instruction down the path that takes one work-item at a time.
+    #[inline(always)]
+    pub(super) fn resolve(&mut self, place: &Place, reads: bool, writes: bool) -> Option<Target> {
+        let (index, extent) = self.aim(place)?;
+        let allocation = &self.setup.allocations[index];
         let filtered = match self.races.watch[index] {
             Watch::Off => false,
             _ if place.quiet => false,
@@ -74,14 +95,6 @@ impl Machine<'_, '_> {
             return None;
         }
         let start = allocation.start as i64;
-        let mut extent = Extent {
-            low: offset + start,
-            high: offset + start,
-            bits: (offset + start) as u32,
-        };
-        if varies {
-            extent = self.spread(place, base, extent.low)?;
-        }
         let (low, high) = (extent.low - start, extent.high - start + place.bytes as i64);
         if low < 0
             || high > allocation.len as i64
@@ -91,6 +104,7 @@ impl Machine<'_, '_> {
         }
         self.harvest.reach[index][usize::from(writes)].extend(low, high);
         let mut target = Target {
+            allocation: index,
             home: allocation.home,
             low: extent.low as usize,
             high: extent.high as usize + place.bytes,
@@ -106,7 +120,7 @@ impl Machine<'_, '_> {
     }
 
     #[inline(always)]
-    fn is_watched_closely(&self, place: &Place) -> bool {
+    pub(super) fn is_watched_closely(&self, place: &Place) -> bool {
         !self.in_flight.is_empty()
             || self
                 .probe

@@ -3,6 +3,7 @@
 use super::address::Target;
 use super::runs::Run;
 use super::{Machine, Stop};
+use crate::finding::AccessKind;
 use crate::sim::lanes::Active;
 use crate::sim::memory::{Memory, Storage};
 use crate::sim::pages::{PAGE_BYTES, pieces};
@@ -59,7 +60,7 @@ impl Machine<'_, '_> {
             None => false,
         };
         if !loaded {
-            return self.execute(place.site);
+            return self.access_with_care(place, AccessKind::Read);
         }
         place
             .flags
@@ -83,33 +84,43 @@ impl Machine<'_, '_> {
             Home::Paged(paged) => return self.load_pages(paged, place, target),
             Home::Nowhere => return Ok(false),
         };
+        let offsets = &self.scratch.offsets[..self.active.chunks.len()];
+        let is_written = || match target.uniform {
+            true => memory.is_written(target.low..target.high),
+            false => all_written(memory, target, offsets, place.bytes),
+        };
+        if memory.unwritten > 0 && !is_written() {
+            return Ok(self.load_unwritten(place, target));
+        }
+        self.deliver(place, target, memory.bytes());
+        Ok(true)
+    }
+
+    #[inline(always)]
+    fn deliver(&self, place: &Place, target: &Target, bytes: &[u8]) {
         if target.uniform {
-            let written = memory.is_written(target.low..target.high);
-            if written {
-                broadcast(
-                    &self.registers,
-                    &self.active,
-                    place,
-                    &memory.bytes()[target.low..],
-                );
-            }
-            return Ok(written);
+            return broadcast(&self.registers, &self.active, place, &bytes[target.low..]);
         }
         let offsets = &self.scratch.offsets[..self.active.chunks.len()];
-        let written = memory.unwritten == 0 || all_written(memory, target, offsets, place.bytes);
-        if written {
-            by_size!(
-                place.part,
-                gather(
-                    &self.registers,
-                    &self.active,
-                    place,
-                    memory.bytes(),
-                    offsets
-                )
-            );
+        by_size!(
+            place.part,
+            gather(&self.registers, &self.active, place, bytes, offsets)
+        );
+    }
+
+    #[cold]
+    fn load_unwritten(&mut self, place: &Place, target: &Target) -> bool {
+        let is_repeat = self.repeat_unwritten(place, target);
+        match target.home {
+            Home::Frozen(frozen) if is_repeat => {
+                self.deliver(place, target, self.setup.frozen[frozen].bytes())
+            }
+            Home::Local(own) | Home::Private(own) if is_repeat => {
+                self.deliver(place, target, self.own[own].bytes())
+            }
+            _ => {}
         }
-        Ok(written)
+        is_repeat
     }
 
     #[inline(never)]
@@ -213,7 +224,7 @@ impl Machine<'_, '_> {
                 Ok(())
             }
             Some(target) => self.store_runs(place, &target),
-            None => self.execute(place.site),
+            None => self.access_with_care(place, AccessKind::Write),
         }
     }
 

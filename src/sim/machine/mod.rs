@@ -9,6 +9,7 @@ mod group;
 mod meeting;
 mod pointers;
 mod print;
+mod repeats;
 mod runs;
 mod scalar;
 mod scheduler;

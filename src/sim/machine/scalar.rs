@@ -1,10 +1,10 @@
 //! Runs the instructions that have no decoded form, one work-item at a time.
 
 use super::{Machine, Stop};
-use crate::ir::{FENCE_GLOBAL, FENCE_LOCAL, Op, Operand, Reg, Space, eval, pointer};
-use crate::sim::check::arithmetic::is_undefined;
+use crate::ir::{BinaryOp, FENCE_GLOBAL, FENCE_LOCAL, Op, Operand, Reg, Space, eval, pointer};
 use crate::sim::plan::SiteId;
 use crate::sim::probe::Event;
+use crate::sim::simd::WIDTH;
 
 impl Machine<'_, '_> {
     #[inline(never)]
@@ -20,22 +20,22 @@ impl Machine<'_, '_> {
                 left,
                 right,
             } => {
-                let operands = |lane: usize| {
-                    (
-                        lane,
-                        [left, right].map(|operand| self.registers.get(operand, lane)),
-                    )
-                };
-                let undefined = self
+                let mut found = self.registers.undefined_results.borrow_mut();
+                let divides = matches!(op, BinaryOp::Div | BinaryOp::Rem);
+                for (chunk, &mask) in self
                     .active
-                    .lanes
-                    .iter()
-                    .map(operands)
-                    .filter(|&(_, values)| is_undefined(op, ty, values));
-                self.registers
-                    .undefined_results
-                    .borrow_mut()
-                    .extend(undefined);
+                    .chunks
+                    .clone()
+                    .zip(self.active.masks())
+                    .filter(|_| divides)
+                {
+                    let operands = |lane: usize| {
+                        [left, right]
+                            .map(|operand| self.registers.get(operand, chunk * WIDTH + lane))
+                    };
+                    found.note(op, ty, chunk, mask, operands);
+                }
+                drop(found);
                 self.compute(dst, [left, right], |[left, right]| {
                     eval::binary(op, ty, left, right)
                 });

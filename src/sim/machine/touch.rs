@@ -91,6 +91,7 @@ impl Parcel {
 
 impl Machine<'_, '_> {
     /// The pointer, and the first index that passes its declared array.
+    #[inline(always)]
     pub(super) fn evaluate(&self, address: &Address, lane: usize) -> (u64, Option<usize>) {
         let (distance, past_array) = self.distance(address, lane);
         (
@@ -103,6 +104,7 @@ impl Machine<'_, '_> {
     }
 
     /// Likewise, in bytes from the base.
+    #[inline(always)]
     pub(super) fn distance(&self, address: &Address, lane: usize) -> (i64, Option<usize>) {
         let (mut distance, mut past_array) = (address.offset, None);
         for (position, index) in address.indices.iter().enumerate() {

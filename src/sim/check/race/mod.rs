@@ -27,7 +27,7 @@ use clocks::Clocks;
 use shadow::{COPIER, Collision, Ordering, Record, Shadow, WORD};
 
 /// Once memory is known to race, so many more accesses to it are examined, to count the elements.
-const COUNTING_BUDGET: u64 = 6_000_000;
+const COUNTING_BUDGET: u64 = 2_200_000;
 
 /// About 1 GiB of shadow.
 const MAX_SHADOW_WORDS: usize = 1 << 24;

@@ -1,0 +1,152 @@
+//! The machine's shortcuts must give what its plain paths give.
+
+use super::simd::PORTABLE;
+use super::*;
+use crate::frontend::{self, BuildOptions, NoIncludes, Target, Unit};
+use crate::ir::Program;
+
+const WORDS: usize = 512;
+
+fn build(body: &str) -> Program {
+    let text = &format!(
+        "kernel void k(global const int *in, global int *out, global int *blank) {{
+            int i = get_global_id(0), a = in[i], b = in[i + 128];
+            {body}
+        }}"
+    );
+    let (options, includes) = (&BuildOptions::default(), &NoIncludes);
+    frontend::build(
+        &[Unit {
+            name: "k.cl",
+            text,
+            options,
+            includes,
+        }],
+        &Target::default(),
+    )
+    .unwrap()
+}
+
+/// Awkward values first, then random ones.
+fn inputs() -> Memory {
+    let awkward = [
+        0,
+        1,
+        -1,
+        2,
+        31,
+        32,
+        46341,
+        i32::MIN,
+        i32::MAX,
+        0x7fc0_0000,
+        0x7f80_0000,
+    ];
+    let mut random = fastrand::Rng::with_seed(7);
+    let word = |at: usize| match at {
+        0..121 => awkward[at % 11],
+        128..249 => awkward[(at - 128) / 11],
+        _ => random.i32(..) >> random.u32(..32),
+    };
+    Memory::from_bytes((0..WORDS).map(word).flat_map(i32::to_le_bytes).collect())
+}
+
+/// Runs 128 work-items on this thread or on a pool, and returns `out` too.
+fn launch(program: &Program, local: u64, threads: usize, portable: bool) -> (Outcome, Memory) {
+    let buffer = |memory| {
+        Argument::Buffer(Binding {
+            memory,
+            start: 0,
+            len: WORDS * 4,
+            readable: true,
+            writable: true,
+        })
+    };
+    let launch = Launch {
+        program,
+        kernel: &program.kernels[0],
+        range: NdRange {
+            dimensions: 1,
+            global: [128, 1, 1],
+            local: [local, 1, 1],
+            offset: [0; 3],
+        },
+        arguments: (0..3).map(buffer).collect(),
+        globals: Vec::new(),
+        options: Options::default(),
+    };
+    let mut out = Memory::from_bytes(vec![0; WORDS * 4]);
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .build()
+        .unwrap();
+    let outcome = pool.install(|| {
+        PORTABLE.set(portable);
+        run(
+            &launch,
+            &mut [&mut inputs(), &mut out, &mut Memory::unwritten(WORDS * 4)],
+        )
+    });
+    (outcome, out)
+}
+
+const BODIES: &[&str] = &[
+    "out[i] = a + b; out[i + 128] = a - b; out[i + 256] = a * b;",
+    "out[i] = a / b; out[i + 128] = a % b; out[i + 256] = (uint)a / (uint)b + (uint)a % (uint)b;",
+    "long p = (long)a * b * a; out[i] = p >> 32; out[i + 128] = p / b; out[i + 256] = (ulong)p << b;",
+    "float x = as_float(a), y = as_float(b), z = fmin(x, y) * sqrt(y) + fma(x, y, floor(x));
+     out[i] = isnan(z) ? -1 : as_int(z); out[i + 128] = (int)x + (x < y); out[i + 256] = (uchar)y;",
+    "int4 v = vload4(127 - i, in); vstore4(v.wzyx ^ a, i, out);",
+    "size_t at = a & 255; global const int *p = in + (b & 127); p += 3; out[i] = in[at] ^ *p ^ p[at];",
+    "int cells[3][5] = {0}; for (int n = 0; n < (a & 7); n++) cells[n % 3][(b & 3) + 1] ^= n + 1;
+     out[i] = cells[i % 3][i % 5]; out[i + 128] = cells[1][b & 7];",
+    "int sum = 0; for (int n = 0; n < 6; n++) sum ^= in[i * 4 + n * 40 - 60] ^ in[i + n + 600]; out[i * 5] = sum;",
+    "int part[4]; part[1] = a; for (int n = 0; n < 4; n++) out[i] ^= blank[i + n] + part[(i + n) & 3];",
+    "atomic_add(out + (a & 3), b); atomic_max(out + 8, a); atomic_xor(out + 16 + i / 2, b);",
+];
+
+#[test]
+fn the_portable_path_gives_the_same_bits() {
+    for body in BODIES {
+        let program = build(body);
+        assert_eq!(
+            launch(&program, 64, 1, true),
+            launch(&program, 64, 1, false),
+            "{body}"
+        );
+    }
+}
+
+#[test]
+fn lanes_compute_and_count_what_single_work_items_do() {
+    for body in BODIES {
+        let program = build(body);
+        let summary = |local: u64| {
+            let (outcome, out) = launch(&program, local, 1, false);
+            let mut codes: Vec<_> = outcome
+                .findings
+                .iter()
+                .map(|finding| finding.code())
+                .collect();
+            codes.sort();
+            codes.dedup();
+            let count: u64 = outcome.findings.iter().map(|finding| finding.count).sum();
+            (codes, count, outcome.usage, outcome.work.total, out)
+        };
+        for local in [4, 32, 128] {
+            assert_eq!(summary(local), summary(1), "groups of {local}: {body}");
+        }
+    }
+}
+
+#[test]
+fn repeated_faults_are_counted_alike_on_any_number_of_threads() {
+    for body in BODIES {
+        let program = build(body);
+        assert_eq!(
+            launch(&program, 8, 4, false),
+            launch(&program, 8, 1, false),
+            "{body}"
+        );
+    }
+}
