@@ -16,7 +16,7 @@ pub mod record;
 mod scopes;
 mod syntax;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 pub mod token;
 pub mod types;
 pub mod value;

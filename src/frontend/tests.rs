@@ -4,7 +4,7 @@ use super::*;
 use crate::finding::{Code, Detail};
 use crate::ir::{Kernel, Op, Operand, Passing, Piece, Space, Terminator};
 
-struct NoIncludes;
+pub struct NoIncludes;
 
 impl Includes for NoIncludes {
     fn read(&self, _path: &str) -> Include {

@@ -2,7 +2,8 @@
 
 use super::simd::PORTABLE;
 use super::*;
-use crate::frontend::{self, BuildOptions, NoIncludes, Target, Unit};
+use crate::frontend::tests::NoIncludes;
+use crate::frontend::{self, BuildOptions, Target, Unit};
 use crate::ir::Program;
 
 const WORDS: usize = 512;
