@@ -70,7 +70,7 @@ fn any_path_to_an_output_counts() {
         "int x = b[i]; Link link = {0, &x}; out[i] = *link.next;",
         "int x; Link link = {0, &x}; *link.next = b[i]; out[i] = x;",
         "Link one = {b[i]}, other = one; links[i] = other;",
-        "int x = 0; put(i ? out + i : &x, b[i]);",
+        "int x = 0; put(i ? (int *)out + i : (int *)&x, b[i]);",
         "tile[i] = b[i];",
         "atomic_add(out, b[i]);",
         "printf(\"%d\\n\", b[i]);",

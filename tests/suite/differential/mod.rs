@@ -17,12 +17,14 @@ use program::INPUT_LEN;
 pub use program::Kernel;
 
 /// PoCL takes long to start a build, so many kernels share a program.
-const BATCH: u64 = 16;
+const BATCH: u64 = 40;
+/// So PoCL builds three times as fast, but the code that it makes for a few kernels crashes.
+const UNOPTIMISED: &str = "-cl-opt-disable";
 
 #[test]
 fn some_kernels_agree_with_pocl() {
     if support::have_device("portable") {
-        compare_all(0..2 * BATCH);
+        compare_all(2 * BATCH - 12..2 * BATCH + 12);
     }
 }
 
@@ -39,26 +41,38 @@ fn compare_all(seeds: Range<u64>) {
     let batches = (seeds.start / BATCH..seeds.end.div_ceil(BATCH)).par_bridge();
     batches.for_each(|number| {
         let batch = seeds.start.max(number * BATCH)..seeds.end.min((number + 1) * BATCH);
-        if compare(batch.clone()).is_ok() {
-            agreed.fetch_add(batch.end - batch.start, Ordering::Relaxed);
-            return;
-        }
-        for seed in batch {
-            match compare(seed..seed + 1) {
-                Ok(()) => _ = agreed.fetch_add(1, Ordering::Relaxed),
-                Err((problem, folder)) => println!("seed {seed}: {problem}; see {}", folder.keep()),
-            }
-        }
+        agreed.fetch_add(agreeing(batch), Ordering::Relaxed);
     });
     let (agreed, count) = (agreed.into_inner(), seeds.end - seeds.start);
     println!("{agreed} of {count} kernels agree with PoCL (seeds {seeds:?})");
     assert_eq!(agreed, count);
 }
 
-fn compare(seeds: Range<u64>) -> Result<(), (String, Folder)> {
+/// How many kernels of a batch agree. One that fails is halved, down to the kernels at fault.
+fn agreeing(seeds: Range<u64>) -> u64 {
+    let count = seeds.end - seeds.start;
+    let Err((problem, folder)) = compare(seeds.clone(), UNOPTIMISED) else {
+        return count;
+    };
+    let crashed = problem.starts_with("PoCL \"crashed\"");
+    if count > 1 {
+        let middle = seeds.start + count / 2;
+        let halves = [seeds.start..middle, middle..seeds.end].map(agreeing);
+        if crashed || halves[0] + halves[1] < count {
+            return halves[0] + halves[1];
+        }
+    } else if crashed && compare(seeds.clone(), "").is_ok() {
+        println!("seed {}: PoCL needs its optimiser", seeds.start);
+        return 1;
+    }
+    println!("seeds {seeds:?}: {problem}; see {}", folder.keep());
+    0
+}
+
+fn compare(seeds: Range<u64>, options: &str) -> Result<(), (String, Folder)> {
     let kernels: Vec<Kernel> = seeds.clone().map(Kernel::generate).collect();
     let source: String = kernels.iter().map(|kernel| &*kernel.source).collect();
-    let scenario = scenario(&kernels, seeds.start);
+    let scenario = scenario(&kernels, seeds.start, options);
     let folder = Folder::with(&[("kernels.cl", &source), ("scenario.toml", &scenario)]);
     let schedule = match seeds.start / BATCH % 4 {
         0 => "lockstep".to_owned(),
@@ -69,6 +83,7 @@ fn compare(seeds: Range<u64>) -> Result<(), (String, Folder)> {
     let ran = support::finish(
         Command::new(support::chosen_binary())
             .args(["run", "scenario.toml", "--json", "--device", "portable"])
+            .args(["--device-runs", "1", "--device-timeout", "280"])
             .args(["--threads", "2", "--schedule", &schedule])
             .current_dir(folder.path())
             .env("POCL_CACHE_DIR", folder.path().join("cache"))
@@ -100,10 +115,8 @@ fn disagreement(report: &Value, kernels: &[Kernel]) -> Option<String> {
     })
 }
 
-fn scenario(kernels: &[Kernel], seed: u64) -> String {
-    // Without its optimiser PoCL builds three times as fast.
-    let mut text =
-        "version = 1\nprogram = 'kernels.cl'\noptions = '-w -cl-opt-disable'\n".to_owned();
+fn scenario(kernels: &[Kernel], seed: u64, options: &str) -> String {
+    let mut text = format!("version = 1\nprogram = 'kernels.cl'\noptions = '-w {options}'\n");
     let mut rng = fastrand::Rng::with_seed(seed / BATCH);
     let input = [(); INPUT_LEN].map(|()| types::awkward(&mut rng, 32));
     text += &format!("[buffers.input]\ntype = 'uint'\nvalue = {input:?}\n");

@@ -27,8 +27,8 @@ const MOST_FAILURES: u64 = 20;
 struct Target {
     name: &'static str,
     corpus: fn() -> Corpus,
-    /// Saves an input in the folder, and gives the command line that reads it.
-    prepare: fn(&Folder, &[u8], &mut Rng) -> String,
+    /// Saves an input in the folder, and gives the command line that reads it, if it is worth a run.
+    prepare: fn(&Folder, &[u8], &mut Rng) -> Option<String>,
 }
 
 const TARGETS: [Target; 4] = [
@@ -50,10 +50,7 @@ const TARGETS: [Target; 4] = [
     Target {
         name: "sim",
         corpus: || Corpus::new(texts(&SEEDS, "sim"), include_str!("words/sim.txt")),
-        prepare: |folder, input, _| {
-            folder.write("input.sim", input);
-            "run input.sim".to_owned()
-        },
+        prepare: run_launch_file,
     },
     Target {
         name: "values",
@@ -76,7 +73,7 @@ fn texts(folder: &'static Dir<'static>, extension: &str) -> Vec<&'static [u8]> {
     own.map(|file| file.contents()).chain(below).collect()
 }
 
-fn check_kernel(folder: &Folder, input: &[u8], rng: &mut Rng) -> String {
+fn check_kernel(folder: &Folder, input: &[u8], rng: &mut Rng) -> Option<String> {
     folder.write("input.cl", input);
     let choices: [&[&str]; 4] = [
         &[
@@ -103,10 +100,22 @@ fn check_kernel(folder: &Folder, input: &[u8], rng: &mut Rng) -> String {
         ],
     ];
     let flags = choices.map(|flags| flags[rng.usize(..flags.len())]);
-    format!("check input.cl {}", flags.join(" "))
+    Some(format!("check input.cl {}", flags.join(" ")))
 }
 
-fn pass_value(folder: &Folder, input: &[u8], rng: &mut Rng) -> String {
+/// Billions of work-items are a long job, and no hang.
+fn run_launch_file(folder: &Folder, input: &[u8], _: &mut Rng) -> Option<String> {
+    folder.write("input.sim", input);
+    let text = String::from_utf8_lossy(input);
+    let lines = text
+        .split(['\n', '\r'])
+        .flat_map(|line| line.split('#').next());
+    let global = lines.flat_map(str::split_whitespace).skip(2).take(3);
+    let work_items: f64 = global.map(|size| size.parse().unwrap_or(0.0)).product();
+    (!(1e5..1e14).contains(&work_items)).then(|| "run input.sim".to_owned())
+}
+
+fn pass_value(folder: &Folder, input: &[u8], rng: &mut Rng) -> Option<String> {
     let names = [
         "ints", "reals", "vectors", "pairs", "scratch", "count", "scale",
     ];
@@ -120,7 +129,7 @@ fn pass_value(folder: &Folder, input: &[u8], rng: &mut Rng) -> String {
     folder.write("input.csv", input);
     let argument = format!("--{flag}={name}={value}");
     let quoted = shlex::try_quote(&argument).expect("it has no zero byte");
-    format!("check arguments.cl --global 4 {quoted}")
+    Some(format!("check arguments.cl --global 4 {quoted}"))
 }
 
 #[test]
@@ -178,7 +187,11 @@ impl Target {
             ("arguments.cl", include_str!("seeds/arguments.cl")),
             ("header.h", include_str!("seeds/header.h")),
         ]);
-        let mut line = (self.prepare)(&folder, &corpus.mutant(&mut rng), &mut rng);
+        let mut line = loop {
+            if let Some(line) = (self.prepare)(&folder, &corpus.mutant(&mut rng), &mut rng) {
+                break line;
+            }
+        };
         line += " --threads 1 --max-steps 20000";
         line += if rng.u8(..4) == 0 { " --json" } else { "" };
         folder.write("run.sh", format!("{LIMITS} && exec \"$1\" {line}\n"));

@@ -83,6 +83,23 @@ impl Corpus {
             .collect()
     }
 
+    /// Puts an earlier variable or number in the place of another, which often still compiles.
+    fn change_operand(&self, text: &mut [Word], near: usize, rng: &mut Rng) {
+        let is_operand = |&at: &usize| {
+            matches!(kind(text[at]), Kind::Name | Kind::Number)
+                && text.get(at + 1).is_none_or(|next| next != b"(")
+                && (at < 2 || kind(text[at - 2]) != Kind::Name || text[at - 1] != b" ")
+                && !self.dictionary.contains(&text[at])
+        };
+        let nearby = near.saturating_sub(60)..text.len().min(near + 20);
+        let operands = Vec::from_iter(nearby.filter(is_operand));
+        if let [earlier @ .., last] = &operands[..]
+            && let Some(&other) = rng.choice(earlier)
+        {
+            text[*last] = text[other];
+        }
+    }
+
     fn mutate(&self, text: &mut Vec<Word>, rng: &mut Rng) {
         let at = rng.usize(..text.len());
         let run = at..text.len().min(at + rng.usize(1..8));
@@ -91,7 +108,7 @@ impl Corpus {
                 .chain(0..at)
                 .find(|&i| kind(text[i]) == wanted)
         };
-        match rng.u8(..20) {
+        match rng.u8(..32) {
             0..6 => {
                 let wanted = *pick(rng, &[Kind::Name, Kind::Name, Kind::Operator]);
                 let alike =
@@ -136,8 +153,9 @@ impl Corpus {
                 text.splice(at..at, repeated);
             }
             18 => text.insert(at, *pick(rng, &ODD_BYTES)),
-            _ if rng.bool() => text.truncate(at),
-            _ => _ = text.remove(at),
+            19 if rng.bool() => text.truncate(at),
+            19 => _ = text.remove(at),
+            _ => self.change_operand(text, at, rng),
         }
     }
 }
