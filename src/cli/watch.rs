@@ -101,14 +101,14 @@ fn show_progress(control: &Control, over: &Receiver<()>) {
     }
 }
 
-fn progress_line(done: u64, groups: u64, elapsed: Duration) -> String {
+pub fn progress_line(done: u64, groups: u64, elapsed: Duration) -> String {
     let bar = "=".repeat(BAR_WIDTH * done as usize / groups as usize);
     let (done, groups, seconds) = (grouped(done), grouped(groups), elapsed.as_secs());
     format!("[{bar:BAR_WIDTH$}] {done} of {groups} work-groups, {seconds} s; Ctrl-C stops")
 }
 
 /// indicatif fills the whole line, so that the terminal's echo of Ctrl-C wraps and strands its bar.
-fn redraw(line: &str) {
+pub fn redraw(line: &str) {
     let room = Terminal::of(&io::stderr()).width - "^C ".len();
     console::eprint(&format!(
         "\r{line:.room$}{}",

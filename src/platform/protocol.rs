@@ -46,9 +46,9 @@ pub enum Message {
     Counted(usize, u64),
     /// A long launch is under way.
     Progress {
-        kernel: String,
         groups_done: u64,
         groups: u64,
+        seconds: u64,
     },
     /// The long launch has ended.
     Idle,

@@ -274,7 +274,7 @@ fn ctrl_c_gives_the_findings_so_far() {
     let mut command = support::command();
     command.args(ENDLESS).arg(runs).arg("overrun_and_spin");
     let mut terminal = Pty::start(command);
-    terminal.wait_for("checking k");
+    terminal.wait_for("Ctrl-C stops");
     assert_eq!(terminal.press(CTRL_C).finish(), Some(130));
     let screen = terminal.screen().contents();
     assert!(
@@ -291,7 +291,7 @@ fn a_terminated_run_leaves_no_process() {
     let script = r#""$0" overrun_and_spin & echo "child $! runs"; wait"#;
     command.args(ENDLESS).args(["sh", "-c", script]).arg(runs);
     let mut terminal = Pty::start(command);
-    let screen = terminal.wait_for("checking k");
+    let screen = terminal.wait_for("Ctrl-C stops");
     let child = Path::new("/proc").join(screen.split(' ').nth(1).unwrap());
     assert!(child.exists());
     terminal.signal(libc::SIGTERM);

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
-
-use indicatif::{ProgressBar, ProgressStyle};
+use std::time::Duration;
 
 use super::library::MemoryFile;
 use crate::cli::status::Failure;
+use crate::cli::watch::{progress_line, redraw};
 use crate::finding::{CostlyAccess, Finding};
 use crate::platform::protocol::{Entry, MOST_TRACES, Message};
 use crate::sim::Trace;
@@ -21,7 +21,7 @@ pub struct Collector {
     findings: Vec<Finding>,
     /// For each process, the places in `findings` of its own.
     places: HashMap<u32, HashMap<usize, usize>>,
-    bar: Option<ProgressBar>,
+    shows_bar: bool,
     pub was_loaded: bool,
     pub launches: u64,
     /// Added up over the launches.
@@ -39,7 +39,7 @@ impl Collector {
             line: Vec::new(),
             findings: Vec::new(),
             places: HashMap::new(),
-            bar: None,
+            shows_bar: false,
             was_loaded: false,
             launches: 0,
             costs: Vec::new(),
@@ -80,14 +80,17 @@ impl Collector {
                 }
             }
             Message::Progress {
-                kernel,
                 groups_done,
                 groups,
+                seconds,
             } => {
-                let bar = self.bar.get_or_insert_with(new_bar);
-                bar.set_length(groups);
-                bar.set_position(groups_done);
-                bar.set_message(format!("{kernel:.24}"));
+                let elapsed = Duration::from_secs(seconds);
+                redraw(&progress_line(
+                    groups_done.min(groups),
+                    groups.max(1),
+                    elapsed,
+                ));
+                self.shows_bar = true;
             }
             Message::Idle => self.wipe_bar(),
             Message::Traced { trace, faulty } => {
@@ -105,8 +108,8 @@ impl Collector {
     }
 
     fn wipe_bar(&mut self) {
-        if let Some(bar) = self.bar.take() {
-            bar.finish_and_clear();
+        if std::mem::take(&mut self.shows_bar) {
+            redraw("");
         }
     }
 
@@ -125,12 +128,4 @@ impl Collector {
         }
         merged
     }
-}
-
-fn new_bar() -> ProgressBar {
-    // Narrow, so that the terminal's echo of Ctrl-C does not wrap the line, which could not be wiped.
-    let template = "checking {msg} [{bar:20}] {percent}%; Ctrl-C stops";
-    let style = ProgressStyle::with_template(template);
-    let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
-    ProgressBar::no_length().with_style(style.progress_chars("=> "))
 }

@@ -139,7 +139,7 @@ fn version(major: u32, minor: u32) -> u32 {
     make_version(major, minor, 0)
 }
 
-fn at_version<'a>(names: &[&'a str], version: u32) -> Answer {
+fn at_version(names: &[&str], version: u32) -> Answer {
     Answer::versions(names.iter().map(|&name| (name, version)))
 }
 

@@ -118,16 +118,16 @@ impl Process {
     }
 
     /// Tells `exec` how far a launch is, until `work` returns.
-    fn with_progress(&self, kernel: &str, work: impl FnOnce() -> Outcome) -> Outcome {
+    fn with_progress(&self, work: impl FnOnce() -> Outcome) -> Outcome {
         const DELAY: Duration = Duration::from_millis(500);
         const PERIOD: Duration = Duration::from_millis(100);
         let (running, is_over) = channel::<()>();
         let report = move || {
-            let mut pause = DELAY;
+            let (started, mut pause) = (Instant::now(), DELAY);
             while is_over.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
                 pause = PERIOD;
                 self.log.send(Message::Progress {
-                    kernel: kernel.to_owned(),
+                    seconds: started.elapsed().as_secs(),
                     groups_done: self.control.groups_done.load(SeqCst),
                     groups: self.control.groups.load(SeqCst),
                 });
@@ -192,7 +192,7 @@ impl Host for Process {
             None => sim::run(launch, memories),
         };
         match self.shows_progress {
-            true => self.with_progress(&launch.kernel.name, work),
+            true => self.with_progress(work),
             false => work(),
         }
     }
