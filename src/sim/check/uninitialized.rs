@@ -87,6 +87,19 @@ impl Machine<'_, '_> {
         }
     }
 
+    /// Likewise a private struct.
+    pub fn check_stored_struct(
+        &mut self,
+        source: &Touch<'_>,
+        target: &Touch<'_>,
+        parcel: &mut Parcel,
+    ) {
+        if target.lands && self.is_wholly_unwritten(target, parcel) {
+            self.report_unwritten(source);
+            parcel.unwritten.clear();
+        }
+    }
+
     fn is_wholly_unwritten(&self, touch: &Touch<'_>, parcel: &Parcel) -> bool {
         touch.bytes > 0
             && parcel.unwritten.len() == touch.bytes

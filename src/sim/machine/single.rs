@@ -106,12 +106,13 @@ impl Machine<'_, '_> {
             if self.check_wholly_unwritten(&touch, &parcel) {
                 parcel.unwritten.clear();
             }
-            parcels.push((lane, parcel));
+            parcels.push((touch, parcel));
         }
         self.announce(Event::Done(site))?;
         let mut old = Parcel::default();
-        for (lane, parcel) in parcels {
-            let touch = self.locate(site, to, lane, AccessKind::Write, bytes)?;
+        for (source, mut parcel) in parcels {
+            let touch = self.locate(site, to, source.lane, AccessKind::Write, bytes)?;
+            self.check_stored_struct(&source, &touch, &mut parcel);
             self.write(&touch, &parcel, &mut old)?;
         }
         Ok(())

@@ -1,0 +1,167 @@
+//! The loads and stores of a single work-item.
+
+use std::ops::Range;
+
+use crate::ir::pointer;
+use crate::sim::check::race::{Claimants, Races, Watch};
+use crate::sim::machine::Versions;
+use crate::sim::machine::bulk::{by_size, read, write};
+use crate::sim::memory::{Memory, Storage};
+use crate::sim::pages::{Cursor, PAGE_BYTES, Page};
+use crate::sim::pass::Reach;
+use crate::sim::plan::Place;
+use crate::sim::registers::{Singles, Word};
+use crate::sim::setup::{Home, Setup};
+
+/// All memory, as one work-item sees it.
+pub struct Memories<'a, 'm> {
+    pub setup: &'a Setup<'m>,
+    pub own: &'a mut [Memory],
+    pub races: &'a Races,
+    pub reach: &'a mut [[Reach; 2]],
+    pub versions: &'a mut Versions,
+    pub writers: &'a mut usize,
+    /// It keeps its page between accesses, and gives it up before taking another.
+    pub cursor: Option<(usize, Cursor<'a, 'm>)>,
+}
+
+impl<'m> Memories<'_, 'm> {
+    #[inline(always)]
+    fn locate(
+        &mut self,
+        registers: Singles<'_>,
+        place: &Place,
+        writes: bool,
+    ) -> Option<(usize, Home, Range<usize>)> {
+        let base = registers.get(place.base);
+        let mut offset = place.offset + pointer::offset(base);
+        for term in &place.terms {
+            offset += term.distance(registers.get(term.register))?;
+        }
+        let (index, end) = (pointer::allocation(base), offset + place.bytes as i64);
+        let allocation = self.setup.allocations.get(index)?;
+        let allowed = if writes {
+            allocation.writable
+        } else {
+            allocation.readable
+        };
+        if !allowed || offset < 0 || end > allocation.len as i64 || offset & (place.align - 1) != 0
+        {
+            return None;
+        }
+        self.reach[index][usize::from(writes)].extend(offset, end);
+        Some((
+            index,
+            allocation.home,
+            allocation.start + offset as usize..allocation.start + end as usize,
+        ))
+    }
+
+    /// The page that holds all of a range, once the race filter has let the access pass.
+    #[inline(always)]
+    fn page(
+        &mut self,
+        allocation: usize,
+        paged: usize,
+        range: Range<usize>,
+        writes: bool,
+    ) -> Option<(&mut Page<'m>, Range<usize>)> {
+        let within = range.start % PAGE_BYTES..range.start % PAGE_BYTES + range.len();
+        self.cursor.take_if(|(held, _)| *held != paged);
+        let cursor = &mut self
+            .cursor
+            .get_or_insert_with(|| (paged, self.setup.paged[paged].cursor()))
+            .1;
+        let page = cursor.page(range.start / PAGE_BYTES);
+        match self.races.watch[allocation] {
+            _ if within.end > PAGE_BYTES => return None,
+            Watch::Off => {}
+            Watch::Filter => {
+                let who = Claimants::Consecutive {
+                    first: 0,
+                    each: range.len(),
+                    skipped: 0,
+                };
+                let claim = self.races.plain_claim(Home::Paged(paged), writes);
+                page.filter
+                    .claim(PAGE_BYTES, within.clone(), who, &claim)
+                    .ok()?;
+            }
+            Watch::Exact(_) => return None,
+        }
+        Some((page, within))
+    }
+
+    #[inline(never)]
+    pub fn load(&mut self, registers: Singles<'_>, place: &Place) -> Option<()> {
+        match self.locate(registers, place, false)? {
+            (_, Home::Frozen(frozen), range) => {
+                take(registers, place, &*self.setup.frozen[frozen], range)
+            }
+            (_, Home::Local(own) | Home::Private(own), range) => {
+                take(registers, place, &self.own[own], range)
+            }
+            (allocation, Home::Paged(paged), range) => {
+                let (page, range) = self.page(allocation, paged, range, false)?;
+                take(registers, place, page.part(), range)
+            }
+            (_, Home::Nowhere, _) => None,
+        }
+    }
+
+    #[inline(never)]
+    pub fn store(&mut self, registers: Singles<'_>, place: &Place) -> Option<()> {
+        place
+            .flags
+            .iter()
+            .all(|&flag| registers.get(flag) == 0)
+            .then_some(())?;
+        let (allocation, home, range) = self.locate(registers, place, true)?;
+        let bytes = match home {
+            Home::Local(own) | Home::Private(own) => self.own[own].write(range),
+            Home::Paged(paged) => {
+                let (page, range) = self.page(allocation, paged, range, true)?;
+                page.part_mut().write(range)
+            }
+            Home::Frozen(_) | Home::Nowhere => return None,
+        };
+        for (part, &value) in place.values.iter().enumerate() {
+            by_size!(
+                place.part,
+                write(
+                    bytes,
+                    part * place.part,
+                    Word::from_bits(registers.get(value))
+                )
+            );
+        }
+        self.versions.note_write(home);
+        *self.writers |= usize::from(matches!(home, Home::Paged(_)));
+        Some(())
+    }
+}
+
+#[inline(always)]
+fn take<B: Storage<u8>, W: Storage<u64>>(
+    registers: Singles<'_>,
+    place: &Place,
+    memory: &Memory<B, W>,
+    range: Range<usize>,
+) -> Option<()> {
+    #[inline(always)]
+    fn bits<T: Word, const N: usize>(bytes: &[u8], at: usize) -> u64 {
+        read::<T, N>(bytes, at).bits()
+    }
+    memory.is_written(range.clone()).then_some(())?;
+    for (part, &value) in place.values.iter().enumerate() {
+        registers.set(
+            value,
+            by_size!(
+                place.part,
+                bits(memory.bytes(), range.start + part * place.part)
+            ),
+        );
+    }
+    place.flags.iter().for_each(|&flag| registers.set(flag, 0));
+    Some(())
+}
