@@ -50,10 +50,14 @@ impl Scenario {
     pub fn parse(path: &str, text: &str) -> Result<Scenario, Error> {
         check_version(path, text, VERSION)?;
         let folder = Path::new(path).parent().unwrap_or(Path::new(""));
-        Ok(Scenario {
+        let scenario = Scenario {
             folder: folder.to_string_lossy().into_owned(),
             ..parse_toml(path, text)?
-        })
+        };
+        if scenario.steps.is_empty() {
+            return Err(format!("{path}: it has no steps: add one with [[steps]]").into());
+        }
+        Ok(scenario)
     }
 
     pub fn load(path: &str, files: &dyn Files) -> Result<Scenario, Error> {

@@ -22,9 +22,6 @@ impl Scenario {
     ///
     /// A program that does not build is no error: that is for a back end to report.
     pub fn plan(&self, files: &dyn Files) -> Result<Plan, Error> {
-        if self.steps.is_empty() {
-            return Err("it has no steps: add one with [[steps]]".to_owned().into());
-        }
         let mut plan = self.plan_at_own_sizes(files)?;
         if !self.real_sizes.is_empty() {
             let growth = self
