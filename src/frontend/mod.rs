@@ -1,25 +1,25 @@
 //! OpenCL C to IR: preprocess, parse, type-check and lower.
 
-pub mod builder;
-pub mod builtins;
-pub mod call;
-pub mod convert;
-pub mod draft;
-pub mod error;
+mod builder;
+mod builtins;
+mod call;
+mod convert;
+mod draft;
+mod error;
 mod limits;
 mod link;
 mod lower;
 mod module;
 mod options;
-pub mod preprocess;
-pub mod record;
+mod preprocess;
+mod record;
 mod scopes;
 mod syntax;
 #[cfg(test)]
 pub mod tests;
-pub mod token;
-pub mod types;
-pub mod value;
+mod token;
+mod types;
+mod value;
 
 pub use options::{BuildOptions, Include, Includes, Standard, Target};
 

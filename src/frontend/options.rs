@@ -44,11 +44,12 @@ pub struct BuildOptions {
     pub uniform_work_group_size: bool,
     pub single_precision_constant: bool,
     pub fast_relaxed_math: bool,
+    pub denormals_are_zero: bool,
+    pub warnings_are_errors: bool,
 }
 
 /// Valid options that permit what the simulator never does, or that only concern warnings.
 const WITHOUT_EFFECT: &[&str] = &[
-    "-cl-denorms-are-zero",
     "-cl-finite-math-only",
     "-cl-fp32-correctly-rounded-divide-sqrt",
     "-cl-kernel-arg-info",
@@ -87,6 +88,8 @@ impl BuildOptions {
             "-cl-uniform-work-group-size" => self.uniform_work_group_size = true,
             "-cl-single-precision-constant" => self.single_precision_constant = true,
             "-cl-fast-relaxed-math" => self.fast_relaxed_math = true,
+            "-cl-denorms-are-zero" => self.denormals_are_zero = true,
+            "-Werror" => self.warnings_are_errors = true,
             _ if word.starts_with("-D") => self.defines.push(value()?),
             _ if word.starts_with("-I") => self.include_folders.push(value()?),
             _ if word.starts_with("-U") => {

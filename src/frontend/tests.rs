@@ -257,6 +257,47 @@ fn a_device_without_double_reads_literals_as_float() {
     assert_eq!(check("double a = 1; double2 b = a;").unwrap_err().len(), 1);
 }
 
+#[test]
+fn build_options_take_effect() {
+    let build = |options, text: &str| {
+        let options = BuildOptions::parse(options).unwrap();
+        build(
+            &[Unit {
+                name: "test.cl",
+                text,
+                options: &options,
+                includes: &NoIncludes,
+            }],
+            &Target::default(),
+        )
+    };
+    let tiny = |options| {
+        build(
+            options,
+            "constant float2 x = (float2)(-1, 8) * FLT_MIN / 2;",
+        )
+        .unwrap()
+        .statics
+        .remove(0)
+        .initial
+    };
+    assert_eq!(tiny(""), [0, 0, 0x40, 0x80, 0, 0, 0x80, 0x01]);
+    assert_eq!(
+        tiny("-cl-denorms-are-zero"),
+        [0, 0, 0, 0x80, 0, 0, 0x80, 0x01]
+    );
+
+    let enables = |options, name| {
+        build(
+            options,
+            &format!("#pragma OPENCL EXTENSION {name} : enable"),
+        )
+        .is_ok()
+    };
+    assert!(enables("", "cl_absent") && enables("-Werror", "cl_khr_fp64"));
+    assert!(!enables("-Werror", "cl_absent"));
+}
+
 /// `next` writes the definition that builds on the one of the number before.
 fn tower(first: &str, height: usize, next: fn(usize) -> String) -> String {
     first.to_owned() + &(1..=height).map(next).collect::<String>()

@@ -101,6 +101,26 @@ fn rules_are_kept() {
 }
 
 #[test]
+fn a_variable_has_no_value_until_one_is_given() {
+    let bodies = [
+        "int sum = sum + 1; *out = sum;",
+        "int2 pair; pair.x = 1; *out = pair.y;",
+        "switch (*out) { int kept; case 1: kept = 1; case 0: *out = kept; }",
+        "goto past; int skipped = 1; past: *out = skipped;",
+        "for (int i = 0; i < 2; i++) { int own[1]; if (i == 0) own[0] = 1; *out = own[0]; }",
+        "*out = sign_of(*out);",
+    ];
+    for body in bodies {
+        let source = format!(
+            "int sign_of(int x) {{ if (x > 0) return 1; }}\nkernel void k(global int *out) {{ {body} }}"
+        );
+        let ran = Folder::with(&[("k.cl", &source)])
+            .playground("check k.cl --global 1 --arg out=zeros:1 --json");
+        assert_eq!(codes(&ran.json()), ["uninitialized-read"], "{body}");
+    }
+}
+
+#[test]
 fn errors_say_what_to_do() {
     let folder = folder("errors");
     for name in kernels(&folder) {

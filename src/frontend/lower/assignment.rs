@@ -104,15 +104,9 @@ impl Lowering<'_> {
 
     fn assignable(&mut self, target: &Expr) -> Result<Place> {
         let refuse = |message: String| Err(Error::new(target.span, message));
-        let Term::Place(place) = self.term(target)? else {
-            let error = Error::new(
-                target.span,
-                "only a variable or an element can be assigned to",
-            );
-            let is_operation = matches!(target.kind, ExprKind::Chain(..) | ExprKind::Logical(..));
-            return Err(error
-                .label("this is only a value")
-                .maybe_help(is_operation.then(|| "to compare, write `==`".to_owned())));
+        let place = match self.term(target)? {
+            Term::Place(place) => place,
+            Term::Value(value) => return Err(not_assignable(target, &value)),
         };
         let repeats =
             |lanes: &Vec<Option<u8>>| (1..lanes.len()).any(|at| lanes[..at].contains(&lanes[at]));
@@ -160,4 +154,20 @@ impl Lowering<'_> {
             _ => error,
         }
     }
+}
+
+fn not_assignable(target: &Expr, value: &Value) -> Error {
+    let error = Error::new(
+        target.span,
+        "only a variable or an element can be assigned to",
+    );
+    if value.ty.pointee().is_some() {
+        return error
+            .label("this is an address")
+            .help("to store there, write `*(...)` around it, or use an index such as `[i]`");
+    }
+    let is_operation = matches!(target.kind, ExprKind::Chain(..) | ExprKind::Logical(..));
+    error
+        .label("this is only a value")
+        .maybe_help(is_operation.then(|| "to compare, write `==`".to_owned()))
 }

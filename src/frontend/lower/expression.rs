@@ -135,9 +135,10 @@ impl Lowering<'_> {
                     Type::Bool,
                     vec![Operand::Const((&**text == "true").into())],
                 ))),
-                "__func__" | "__FUNCTION__" => self
-                    .string(&[self.frame.name.clone()], span)
-                    .map(Term::Place),
+                "__func__" | "__FUNCTION__" => {
+                    let function = self.frame.name.clone();
+                    self.string(&[function], span).map(Term::Place)
+                }
                 _ => Err(self.unknown_value(&Name {
                     text: text.clone(),
                     span,

@@ -70,7 +70,7 @@ impl Lowering<'_> {
             Infix::Arithmetic(op) => Value::numeric(
                 scalar,
                 pairs
-                    .map(|(a, b)| self.builder.binary(op, scalar, a, b))
+                    .map(|(a, b)| self.arithmetic(op, scalar, a, b))
                     .collect(),
             ),
             Infix::Compare(op) => {
@@ -80,6 +80,22 @@ impl Lowering<'_> {
                 self.truth_value(scalar, truths)
             }
         })
+    }
+
+    fn arithmetic(&mut self, op: BinaryOp, ty: Scalar, left: Operand, right: Operand) -> Operand {
+        let result = self.builder.binary(op, ty, left, right);
+        if ty != Scalar::F32 || !self.input.options.denormals_are_zero {
+            return result;
+        }
+        let [exponent, sign] = [f32::INFINITY, -0.0].map(|mask| {
+            self.builder.binary(
+                BinaryOp::And,
+                Scalar::U32,
+                result,
+                Operand::Const(mask.to_bits().into()),
+            )
+        });
+        self.builder.select(ty, exponent, result, sign)
     }
 
     /// The components of a number as `width` values of `scalar`.

@@ -4,7 +4,8 @@ use super::Lowering;
 use crate::frontend::error::{Error, Result};
 use crate::frontend::syntax::ast::{Expr, Loop, Name, Statement, StatementKind};
 use crate::frontend::types::Type;
-use crate::ir::{BlockId, Op, Terminator};
+use crate::frontend::value::{Data, Value};
+use crate::ir::{Base, BlockId, Op, Terminator};
 use crate::source::Span;
 
 pub struct Label {
@@ -163,6 +164,7 @@ impl Lowering<'_> {
                     .maybe_help(help));
                 }
                 let value = self.convert(&value, &ty, expr.span)?;
+                self.refuse_dangling(&value, expr.span)?;
                 self.fill(&slot, &value);
             }
             None if ty == Type::Void => {}
@@ -175,6 +177,30 @@ impl Lowering<'_> {
         }
         self.leave(Terminator::Return, span);
         Ok(())
+    }
+
+    fn refuse_dangling(&self, returned: &Value, span: Span) -> Result<()> {
+        if let Data::Pointer { address, .. } = &returned.data
+            && let Base::Object(object) = address.base
+        {
+            let object = &self.builder.body.objects[object.0 as usize];
+            let error = Error::new(
+                span,
+                format!(
+                    "this points to `{}`, which ends when the function returns",
+                    object.name
+                ),
+            );
+            return Err(error
+                .related(object.span, "declared here")
+                .help("let the caller pass an array to fill, or return a struct"));
+        }
+        Ok(())
+    }
+
+    /// Whether a `goto` or a `case` may lead past what is written now.
+    pub(super) fn may_be_skipped(&self) -> bool {
+        self.frame.switch.is_some() || !self.frame.labels.is_empty()
     }
 
     fn label(&mut self, name: &Name) -> &mut Label {

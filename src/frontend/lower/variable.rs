@@ -185,28 +185,14 @@ impl Lowering<'_> {
         initializer: Option<&Initializer>,
     ) -> Result<()> {
         let name = &variable.name;
+        if self.may_be_skipped() {
+            let (entry, here) = (self.builder.body.order[0], self.builder.current());
+            self.builder.resume(entry);
+            self.unset(&variable);
+            self.builder.resume(here);
+        }
         if initializer.is_none_or(|initializer| self.mentions(initializer, name)) {
-            match &variable.home {
-                Home::Registers(registers) => {
-                    for (lane, &dst) in registers.iter().enumerate() {
-                        self.builder.emit_at(
-                            Op::Unset {
-                                dst,
-                                name: component_name(&name.text, lane, registers.len()),
-                            },
-                            name.span,
-                        );
-                    }
-                }
-                &Home::Memory(Base::Object(object)) => self.builder.emit_at(
-                    Op::Declare {
-                        object,
-                        zeroed: false,
-                    },
-                    name.span,
-                ),
-                Home::Memory(_) => {}
-            }
+            self.unset(&variable);
         }
         if let Some(initializer) = initializer {
             let value = self.initial_value(&variable.ty.ty, initializer)?;
@@ -214,6 +200,28 @@ impl Lowering<'_> {
             remember_if_constant(&variable, value);
         }
         Ok(())
+    }
+
+    fn unset(&mut self, Variable { name, home, .. }: &Variable) {
+        match home {
+            Home::Registers(registers) => {
+                for (lane, &dst) in registers.iter().enumerate() {
+                    let op = Op::Unset {
+                        dst,
+                        name: component_name(&name.text, lane, registers.len()),
+                    };
+                    self.builder.emit_at(op, name.span);
+                }
+            }
+            &Home::Memory(Base::Object(object)) => self.builder.emit_at(
+                Op::Declare {
+                    object,
+                    zeroed: false,
+                },
+                name.span,
+            ),
+            Home::Memory(_) => {}
+        }
     }
 
     /// Whether an initialiser may read its own variable, as in `int sum = sum + x`.

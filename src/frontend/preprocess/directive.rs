@@ -124,6 +124,7 @@ impl Preprocessor<'_> {
                 ));
                 return Err(Stop);
             }
+            "pragma" if self.unit.options.warnings_are_errors => self.check_extension(&line),
             "pragma" | "warning" | "ident" => Ok(()),
             "error" => {
                 self.pasted = None;
@@ -140,6 +141,21 @@ impl Preprocessor<'_> {
             unknown => Err(unknown_directive(unknown, span)),
         };
         outcome.or_else(|mistake| self.report(mistake))
+    }
+
+    /// Compilers warn when an extension that the device lacks is enabled.
+    fn check_extension(&self, line: &[Token]) -> Result<(), Mistake> {
+        let words: Vec<_> = line.iter().filter_map(word).collect();
+        match words[..] {
+            ["OPENCL", "EXTENSION", name, "enable"]
+                if name != "all" && !self.macros.contains_key(name) =>
+            {
+                let message = format!("this device has no extension `{name}`");
+                Err(Mistake::new(line[2].span, message)
+                    .help("remove the line, or build without `-Werror`"))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn open_conditional(&mut self, name: &str, opened: Span) -> Flow {

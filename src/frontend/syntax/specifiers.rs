@@ -33,8 +33,9 @@ impl Parser<'_> {
 
     pub(super) fn starts_type(&self, ahead: usize) -> bool {
         let word = self.text(ahead);
+        let is_misused = self.misused_keywords.contains(&word) && !self.is_word(ahead + 1);
         self.is_word(ahead)
-            && !(self.misused_keywords.contains(&word) && !self.is_word(ahead + 1))
+            && !is_misused
             && (keywords::specifier(word).is_some()
                 || keywords::from_cuda(word).is_some()
                 || self

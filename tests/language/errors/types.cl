@@ -8,6 +8,7 @@ __kernel int step_all(__global Body *bodies, __global float *grid, float4 pull, 
     float ratio = pull.x % 2;
     grid[ratio] = 0;
     grid[1][2] = 0;
+    grid + 4 = 0;
     bodies.mass = weigh(bodies[0]);
     pull = pull * 0.5;
     int4 rounded = pull;
