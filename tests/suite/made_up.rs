@@ -106,6 +106,11 @@ fn correct_kernels_stay_clean() {
             "parts[i] = i; mem_fence(CLK_GLOBAL_MEM_FENCE); if (atomic_inc(done) == 7) b[0] = parts[0] + parts[7];",
         ),
         (
+            "--global 2",
+            "G int *parent, G int *b",
+            "int root = i; while (parent[root] != root) root = parent[root]; b[i] = root;",
+        ),
+        (
             "--global 300",
             "G int *a, int n",
             "for (uchar k = 0; k < n; k++) a[i] += k;",
@@ -343,4 +348,15 @@ fn a_race_that_needs_equal_values_is_mentioned() {
     };
     assert!(note("bins[keys[i]]++;").contains("hold distinct values"));
     assert_eq!(note("atomic_inc(bins + keys[i]);"), "");
+}
+
+#[test]
+fn loops_are_shortened_before_work_items_are_left_out() {
+    let body = "if (i < n) for (int p = 0; p < rows; p++) for (int q = 0; q < cols; q++) for (int r = 0; r < cols; r++) a[i] ^= r;";
+    let found = report(
+        &kernel("G int *a, int n, int rows, int cols", body),
+        "--global 256 --local 4",
+        0,
+    );
+    assert_eq!(found["index_ranges"]["a"]["written"], json!([0, 255]));
 }

@@ -8,7 +8,7 @@ use crate::scenario::Layout;
 use crate::sim::Usage;
 
 const SMALL_SIZES: [u64; 5] = [4, 16, 2, 1, 0];
-/// Larger than most fixed strides and loops.
+/// Larger than most fixed strides, and enough for a few tiles.
 const LARGE_SIZE: u64 = 64;
 const REALS: [f64; 2] = [0.5, 1000.0];
 
@@ -48,8 +48,8 @@ pub enum Excuse {
 }
 
 impl Kind {
-    /// Any fault goes away when the code that commits it no longer runs, and most races when a
-    /// loop turns only once. So only some moves count for each finding.
+    /// Any fault goes away when the code that commits it no longer runs, and a race between tiles
+    /// when there is only one. So only some moves count for each finding.
     pub fn excuses(self, finding: &Finding) -> Option<Excuse> {
         let at_full_strength = |counts: bool| counts.then_some(Excuse::AtFullStrength);
         match &finding.detail {
@@ -58,9 +58,7 @@ impl Kind {
                     .region
                     .as_ref()
                     .is_some_and(|region| region.space == Space::Local);
-                at_full_strength(
-                    self == Kind::Wider || !is_local && matches!(self, Kind::Narrower(2..)),
-                )
+                at_full_strength(!is_local && matches!(self, Kind::Wider | Kind::Narrower(2..)))
             }
             Detail::BarrierDivergence(_) | Detail::DivergentCollective(_) => {
                 at_full_strength(self == Kind::Wider)
@@ -91,7 +89,7 @@ impl Kind {
     }
 }
 
-/// The likeliest first. Each changes one argument, or all of one sort.
+/// The likeliest first. Each changes arguments of one sort in one way.
 pub fn from(stage: &Stage<'_>, guess: &Guess) -> Vec<Move> {
     let mut moves = Moves {
         stage,
@@ -106,22 +104,19 @@ pub fn from(stage: &Stage<'_>, guess: &Guess) -> Vec<Move> {
             .filter(move |side| len % *side == 0)
             .map(move |side| len / side)
     });
-    for size in lengths
-        .iter()
-        .copied()
-        .chain(sides)
-        .chain([SMALL_SIZES[0], stage.items()])
+    for size in
+        lengths
+            .iter()
+            .copied()
+            .chain(sides)
+            .chain([LARGE_SIZE, SMALL_SIZES[0], stage.items()])
     {
         moves.resize(size);
     }
     for pattern in PATTERNS {
         moves.refill(Kind::Data, pattern);
     }
-    let wider = [
-        natural.saturating_mul(natural),
-        natural.saturating_mul(2),
-        natural.max(LARGE_SIZE),
-    ];
+    let wider = [natural.saturating_mul(natural), natural.saturating_mul(2)];
     for &size in global
         .iter()
         .chain(stage.local())
@@ -199,16 +194,21 @@ impl Moves<'_> {
         });
     }
 
-    /// One move for each argument that `change` applies to, and one for all of them.
+    /// Of the arguments that `change` applies to: each alone, all but each, and all.
     fn add(&mut self, kind: Kind, change: impl Fn(Made, &Layout) -> Option<Made>) {
         let parameters = &self.stage.check.kernel.parameters;
         let changed = |(index, made): (usize, Made)| {
             Some((index, change(made, &Layout::of(&parameters[index].ty))?))
         };
         let changes = Vec::from_iter(self.guess.made().filter_map(changed));
-        for together in changes.chunks(1).chain([&changes[..]]) {
+        let all_but = |spared: usize| [&changes[..spared], &changes[spared + 1..]].concat();
+        let alone = changes.iter().map(|&change| vec![change]);
+        for together in alone
+            .chain((0..changes.len()).map(all_but))
+            .chain([changes.clone()])
+        {
             let mut guess = self.guess.clone();
-            for &(index, made) in together {
+            for (index, made) in together {
                 guess.0[index] = Some(made);
             }
             if guess != *self.guess && self.all.iter().all(|known| known.guess != guess) {

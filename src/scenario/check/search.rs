@@ -4,6 +4,7 @@
 //! taken if it draws fewer while the kernel does as much as before. If it draws none, two guesses
 //! that provoke the usual faults around barriers are tried too.
 
+use super::guess::Guess;
 use super::moves::{self, Excuse, Kind, Move};
 use super::trial::{Stage, Trial};
 use crate::finding::{Code, Detail, Finding, Severity};
@@ -12,8 +13,30 @@ use crate::scenario::Error;
 
 /// The search ends after so many probes, or once it has made the least and spent the effort.
 const MOST_PROBES: usize = 200;
-const LEAST_PROBES: usize = 6;
+const LEAST_PROBES: usize = 2;
 const EFFORT: u64 = 1_000_000_000;
+
+/// The steps after which a guess counts as too large.
+struct StepLimit {
+    launch: u64,
+    /// The least and the most for each work-item.
+    item: (u64, u64),
+    group: u64,
+}
+
+/// Gives up within a moment, since a smaller guess may do as well.
+const HASTY: StepLimit = StepLimit {
+    launch: 200_000_000,
+    item: (5_000, 200_000),
+    group: 20_000_000,
+};
+/// For a first guess that no smaller one can stand in for.
+const PATIENT: StepLimit = StepLimit {
+    launch: 2_000_000_000,
+    item: (20_000, 2_000_000),
+    group: 200_000_000,
+};
+
 /// A launch that costs more is not provoked.
 const PROVOKED_EFFORT: u64 = 100_000_000;
 
@@ -28,17 +51,28 @@ pub fn settle(stage: Stage<'_>) -> Result<(Trial, Vec<String>), Error> {
     }
     let mut search = Search {
         stage,
+        limit: &HASTY,
         probes: 0,
         effort: 0,
     };
-    let mut trial = search.stage.probe(guess)?;
-    let mut excused = if trial.ran_out_of_steps() {
-        Vec::new()
-    } else {
-        errors(&trial)
-    };
-    while let Some(better) = search.improve(&trial) {
-        trial = better;
+    let first = search.probe(guess.clone())?;
+    let (was_too_large, mut excused) = (first.ran_out_of_steps(), errors(&first));
+    let mut trial = search.climb(first);
+    if was_too_large {
+        excused.clear();
+    }
+    if was_too_large && trial.writers() < search.stage.items() && !trial.run.partial {
+        search = Search {
+            limit: &PATIENT,
+            probes: 0,
+            effort: 0,
+            ..search
+        };
+        let first = search.probe(guess)?;
+        if !first.ran_out_of_steps() {
+            excused = errors(&first);
+            trial = search.climb(first);
+        }
     }
     if trial.ran_out_of_steps() {
         trial = search.stage.fit(trial.guess, u64::MAX)?;
@@ -76,11 +110,32 @@ fn note(excused: &[Code]) -> Option<String> {
 
 struct Search<'a> {
     stage: Stage<'a>,
+    limit: &'static StepLimit,
     probes: usize,
     effort: u64,
 }
 
 impl Search<'_> {
+    fn probe(&self, guess: Guess) -> Result<Trial, Error> {
+        let StepLimit {
+            launch,
+            item: (least, most),
+            group,
+        } = *self.limit;
+        let for_item = (launch / self.stage.items()).clamp(least, most);
+        self.stage.fit(
+            guess,
+            for_item.saturating_mul(self.stage.group_size()).min(group),
+        )
+    }
+
+    fn climb(&mut self, mut trial: Trial) -> Trial {
+        while let Some(better) = self.improve(&trial) {
+            trial = better;
+        }
+        trial
+    }
+
     fn is_spent(&self) -> bool {
         self.probes >= MOST_PROBES || self.probes >= LEAST_PROBES && self.effort > EFFORT
     }
@@ -98,7 +153,7 @@ impl Search<'_> {
             }
             self.probes += 1;
             // A guess whose memory passes a limit is merely no better.
-            let Ok(other) = self.stage.probe(guess) else {
+            let Ok(other) = self.probe(guess) else {
                 continue;
             };
             self.effort = self.effort.saturating_add(other.effort);
@@ -158,7 +213,7 @@ impl Search<'_> {
         let start = self.stage.starting_point(current);
         let equal = moves::with_equal_keys(&self.stage, &start, current.usage());
         let races = |trial: Trial| errors(&trial).contains(&Code::DataRace);
-        equal != start && errors(current).is_empty() && self.stage.probe(equal).is_ok_and(races)
+        equal != start && errors(current).is_empty() && self.probe(equal).is_ok_and(races)
     }
 
     /// A guard before a barrier bites only when the size is no multiple of the group's, and a
@@ -180,7 +235,7 @@ impl Search<'_> {
         let natural = self.stage.natural_size();
         let with_size = |size: u64| {
             let guess = moves::resized(&self.stage, &start, size);
-            (guess != start).then(|| self.stage.probe(guess).ok())?
+            (guess != start).then(|| self.probe(guess).ok())?
         };
         let draws_only = |trial: &Trial, wanted: fn(&Finding) -> bool| {
             trial.run.partial || trial.faults().next().is_some() && trial.faults().all(wanted)

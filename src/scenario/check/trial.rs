@@ -23,11 +23,8 @@ const ROOM_PER_ITEM: u64 = 64;
 /// Indices that depend on data may reach further each time that there is more of it.
 const MOST_GROWTHS: usize = 6;
 
-/// The steps that a guess may take before it counts as too large: in all, for each work-item at
-/// least and at most, and for a group at most.
-const PROBE_STEPS: u64 = 2_000_000_000;
-const PROBE_STEPS_PER_ITEM: (u64, u64) = (20_000, 1_000_000);
-const PROBE_STEPS_PER_GROUP: u64 = 100_000_000;
+/// A run with findings is replayed to explain them, and takes about so many times as long.
+const COST_OF_FINDINGS: u64 = 8;
 
 pub struct Trial {
     pub guess: Guess,
@@ -155,7 +152,7 @@ impl<'a> Stage<'a> {
             .map_or(&[], Vec::as_slice)
     }
 
-    fn group_size(&self) -> u64 {
+    pub fn group_size(&self) -> u64 {
         self.local()
             .iter()
             .copied()
@@ -264,15 +261,6 @@ impl<'a> Stage<'a> {
         (free / sharing).max(1)
     }
 
-    /// Runs a guess under a step limit that gives up early on too large a one.
-    pub fn probe(&self, guess: Guess) -> Result<Trial, Error> {
-        let (least, most) = PROBE_STEPS_PER_ITEM;
-        let for_group = (PROBE_STEPS / self.items())
-            .clamp(least, most)
-            .saturating_mul(self.group_size());
-        self.fit(guess, for_group.min(PROBE_STEPS_PER_GROUP))
-    }
-
     /// Runs a guess again and again, until its memory is roomy enough.
     pub fn fit(&self, guess: Guess, max_steps: u64) -> Result<Trial, Error> {
         let options = &self.simulator.options;
@@ -292,7 +280,7 @@ impl<'a> Stage<'a> {
             };
             let (earlier, was_endless) = (trial.effort, trial.ran_out_of_steps());
             trial = self.play(&simulator, roomier, false)?;
-            trial.effort += earlier;
+            trial.effort = trial.effort.saturating_add(earlier);
             if was_endless && trial.ran_out_of_steps() {
                 break;
             }
@@ -354,9 +342,12 @@ impl<'a> Stage<'a> {
         }
         let mut guess = self.trimmed(&trial, 0);
         let options = &self.simulator.options;
+        let names_a_length = trial
+            .faults()
+            .any(|fault| fault.code() == Code::OutOfBounds);
         if options.cost
             || options.trace
-            || !trial.run.findings.is_empty()
+            || names_a_length
             || !self.check.late_expectations.is_empty()
         {
             return self.perform(guess);
@@ -404,7 +395,9 @@ impl<'a> Stage<'a> {
             effort: 0,
         };
         let steps = if trial.ran_out_of_steps() {
-            PROBE_STEPS_PER_GROUP
+            simulator.options.max_steps
+        } else if trial.faults().next().is_some() {
+            trial.steps().saturating_mul(COST_OF_FINDINGS)
         } else {
             trial.steps()
         };
