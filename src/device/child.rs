@@ -1,7 +1,7 @@
 //! The worker process, from the outside.
 
 use std::io::{BufRead, BufReader, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{self, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -58,7 +58,7 @@ impl<'a> Child<'a> {
     ) -> Result<Self, Failure> {
         let mut line = serde_json::to_vec(request).map_err(std::io::Error::from)?;
         line.push(b'\n');
-        let mut command = Command::new(std::env::current_exe()?);
+        let mut command = Command::new(own_program()?);
         command
             .arg(worker::COMMAND)
             .stdin(Stdio::piped())
@@ -107,6 +107,16 @@ impl Drop for Child<'_> {
         // Both fail only if it has gone already.
         let _ = self.process.kill();
         let _ = self.process.wait_timeout(PARTING);
+    }
+}
+
+/// Linux's link still leads to this very program after an update has replaced its file.
+fn own_program() -> std::io::Result<PathBuf> {
+    let link = Path::new("/proc/self/exe");
+    if link.exists() {
+        Ok(link.to_owned())
+    } else {
+        std::env::current_exe()
     }
 }
 
