@@ -11,7 +11,7 @@ use crate::source::{Excerpt, Span};
 
 /// The race filter names a work-item in 14 bits, and the exact check a work-group in 32.
 const MAX_GROUP_SIZE: u64 = 1 << 14;
-const MAX_GROUPS: u64 = u32::MAX as u64;
+const MAX_ITEMS: u64 = u32::MAX as u64;
 const MAX_GROUP_BYTES: u64 = 1 << 28;
 
 /// Where the bytes of an allocation are.
@@ -76,9 +76,9 @@ pub fn check_size(launch: &Launch<'_>, plan: &Plan) -> Result<(), Limit> {
     let limits = [
         ("work-items in one work-group", MAX_GROUP_SIZE, lanes),
         (
-            "work-groups in one launch",
-            MAX_GROUPS,
-            launch.range.group_count(),
+            "work-items in one launch",
+            MAX_ITEMS,
+            launch.range.item_count(),
         ),
         (
             "bytes of local memory for one work-group",
@@ -247,15 +247,16 @@ impl<'m> Setup<'m> {
 
     pub fn region(&self, index: usize) -> Option<Region> {
         let allocation = self.allocation(index)?;
-        let element = match allocation.ty {
-            DataType::Array { element, .. } if allocation.parameter.is_none() => element,
-            ty => ty,
+        let element_bytes = match allocation.ty {
+            DataType::Array { element, .. } if allocation.parameter.is_none() => element.size(),
+            DataType::Numeric { scalar, .. } if allocation.parameter.is_none() => scalar.size(),
+            ty => ty.size(),
         };
         Some(Region {
             name: allocation.name.into(),
             space: allocation.space,
             bytes: allocation.len as u64,
-            element_bytes: element.size(),
+            element_bytes,
             parameter: allocation.parameter,
             declared: self.excerpt(allocation.span),
         })

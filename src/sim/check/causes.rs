@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::race::{Pair, Side};
 use super::{Fault, Faults, Kind};
-use crate::finding::{Access, Detail, Finding, UninitializedRead};
+use crate::finding::{Access, Detail, Finding, Race, UninitializedRead};
 use crate::ir::{Reg, Role, Space};
 use crate::sim::plan::{Plan, SiteId};
 use crate::source::Excerpt;
@@ -137,11 +137,19 @@ fn share_a_cause(a: &Fault, b: &Fault) -> bool {
             on_one_line && a.region == b.region
                 || a.item == b.item && !a.indices.is_empty() && values(a) == values(b)
         }
-        (Detail::Race(a), Detail::Race(b)) => a.accesses.iter().any(|a| {
-            b.accesses
-                .iter()
-                .any(|b| same_line(&a.location, &b.location))
-        }),
+        (Detail::Race(a), Detail::Race(b)) => {
+            // A barrier mends races between two places, and never one of a place with itself.
+            let has_one_place =
+                |race: &Race| race.accesses[0].location == race.accesses[1].location;
+            let are_alike = a.accesses[1].region == b.accesses[1].region
+                || has_one_place(a) == has_one_place(b);
+            are_alike
+                && a.accesses.iter().any(|a| {
+                    b.accesses
+                        .iter()
+                        .any(|b| same_line(&a.location, &b.location))
+                })
+        }
         (Detail::UninitializedRead(a), Detail::UninitializedRead(b)) => origin(a) == origin(b),
         (Detail::ForbiddenAccess(a), Detail::ForbiddenAccess(b)) => a.region == b.region,
         (Detail::AsyncCopy(_), Detail::AsyncCopy(_)) => true,

@@ -60,7 +60,10 @@ impl Machine<'_, '_> {
                 self.check_race(touch, |_| touch.kind.writes())?;
                 self.announce(Event::Accessed(touch, &[]))?;
             }
-            if !(read.lands && write.lands) && count > 1 {
+            // More elements than the target holds can land only by a stride of zero.
+            let has_room =
+                write.lands && index * bytes < self.setup.allocations[write.allocation].len as u64;
+            if !has_room && count > 1 {
                 break;
             }
             stretches.push([read, write]);

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::clocks::{Clocks, Shared};
+use super::shadow::Record;
 use crate::ir::{MemoryOrder, Scope};
 use crate::sim::setup::Home;
 
@@ -29,6 +30,8 @@ enum Members {
     Item(u16),
     SubGroup(u16),
     Group,
+    /// Only the work-item's atomic that made the release.
+    AtomicOf(u16),
 }
 
 /// Whose accesses to which space a release covers.
@@ -39,6 +42,17 @@ struct Subject {
     space: Shared,
     /// Other groups may rely on it.
     device_wide: bool,
+}
+
+impl Subject {
+    fn atomic_of(group: u32, lane: u16) -> Subject {
+        Subject {
+            group,
+            members: Members::AtomicOf(lane),
+            space: Shared::Global,
+            device_wide: true,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -172,6 +186,8 @@ impl Channels {
         }
         let fenced_by_group = self.fenced_by_group.map(|channel| self.latest(channel));
         let is_release = fenced != <[[Fenced; 2]; 2]>::default() || fenced_by_group.is_some();
+        // Whoever draws the last ticket may reset the counter with a plain store.
+        let is_ticket = order == MemoryOrder::Legacy && exchange.reads;
         // A store ends the release sequence, unless it passes all of that on itself.
         let passes_on =
             is_release && current.is_some_and(|version| self.items[lane].known.contains(&version));
@@ -179,10 +195,21 @@ impl Channels {
             self.locations[space].remove(&location);
             current = None;
         }
-        if is_release {
+        if is_release || is_ticket {
             let channel = current.map_or_else(|| self.new_channel(), |version| version.channel);
             self.locations[space].insert(location, channel);
             self.release(channel, lane, fenced);
+            if is_ticket {
+                let subject = Subject::atomic_of(self.group, lane as u16);
+                let release = (self.latest(channel).number, clocks.now);
+                self.releases
+                    .entry((channel, subject))
+                    .or_default()
+                    .push(release);
+            }
+            if !is_release {
+                return;
+            }
             let known = self.items[lane]
                 .known
                 .iter()
@@ -227,27 +254,36 @@ impl Channels {
         }
     }
 
-    /// Whether `lane` of the running group has acquired what a work-item did at `time`.
-    pub fn orders(&self, group: u32, other: u16, time: u32, space: Shared, lane: usize) -> bool {
-        let members = self.members_with(other.into());
+    /// Whether `lane` of the running group has acquired an earlier access.
+    pub fn orders(&self, earlier: &Record, space: Shared, lane: usize) -> bool {
+        let &Record { group, time, .. } = earlier;
+        let members = self.members_with(earlier.lane.into());
         let device_wide = group != self.group;
         let covers = |version: Version| {
-            members.into_iter().any(|members| {
-                let subject = Subject {
-                    group,
-                    members,
-                    space,
-                    device_wide,
-                };
+            let known = |subject: Subject| {
                 let releases = self
                     .releases
                     .get(&(version.channel, subject))
                     .map_or(&[][..], |list| list);
-                let known = releases.partition_point(|&(number, _)| number <= version.number);
-                releases[..known]
-                    .last()
-                    .is_some_and(|&(_, released)| released > time)
-            })
+                &releases[..releases.partition_point(|&(number, _)| number <= version.number)]
+            };
+            let is_ticket = || {
+                let tickets = known(Subject::atomic_of(group, earlier.lane));
+                tickets
+                    .binary_search_by_key(&time, |&(_, drawn)| drawn)
+                    .is_ok()
+            };
+            let is_released = |members| {
+                known(Subject {
+                    group,
+                    members,
+                    space,
+                    device_wide,
+                })
+                .last()
+                .is_some_and(|&(_, released)| released > time)
+            };
+            members.into_iter().any(is_released) || earlier.kind.is_atomic() && is_ticket()
         };
         let direct = self.common.iter().chain(&self.items[lane].known).copied();
         if direct.clone().rev().any(covers) {

@@ -256,9 +256,8 @@ impl Ordering<'_> {
         } else {
             later.lane.into()
         };
-        self.channels.is_some_and(|channels| {
-            channels.orders(earlier.group, earlier.lane, earlier.time, self.space, lane)
-        })
+        self.channels
+            .is_some_and(|channels| channels.orders(earlier, self.space, lane))
     }
 
     /// Whatever would race with `earlier` from now on races with `later` too.
