@@ -99,6 +99,10 @@ fn a_bad_file_costs_only_its_own_grade() {
             &format!("// repeat: 99999\n{}", right()),
         ),
         ("bad-line.cl", &kernel("one-owner", "rows cols")),
+        (
+            "remark.cl",
+            &kernel("one-owner", "rows, cols so one for each cell"),
+        ),
         ("no-kernel.cl", "int helper(void) { return 1; }"),
         ("right.cl", &right()),
     ]);
@@ -116,6 +120,7 @@ fn a_bad_file_costs_only_its_own_grade() {
         ("vast-launch.cl", "work-items"),
         ("many-launches.cl", "99999 launches"),
         ("bad-line.cl", "bad-line.cl:1"),
+        ("remark.cl", "remark.cl:1"),
         ("no-kernel.cl", "no kernel"),
         ("binary.cl", "not text"),
     ] {

@@ -75,7 +75,7 @@ impl Exercise {
             };
             match read(&line, value) {
                 Ok(change) => changes.push(change),
-                Err(_) if is_prose(&line, value) => {}
+                Err(_) if self.is_prose(&line, value) => {}
                 Err(problem) => return Err(format!("{name}:{number}: `{key}`: {problem}")),
             }
         }
@@ -92,6 +92,14 @@ impl Exercise {
         let shown = self.lines.iter().cloned();
         let mut lines = shown.chain(launch).chain([Line::Options]);
         lines.find(|line| line.name().eq_ignore_ascii_case(key))
+    }
+
+    /// An ordinary comment may start with a key too: `// local: one tile of each input`.
+    fn is_prose(&self, line: &Line, value: &str) -> bool {
+        let is_word = |word: &&str| word.chars().all(|c| c.is_alphabetic() || ",.-".contains(c));
+        let first_words: Vec<&str> = value.split_whitespace().take(3).filter(is_word).collect();
+        let is_size = |word: &str| self.host.sizes.contains_key(word.trim_end_matches(','));
+        *line == Line::Options || matches!(first_words[..], [first, _, _] if !is_size(first))
     }
 
     fn changed_by(&self, changes: Vec<Change>) -> Scenario {
@@ -159,16 +167,6 @@ fn comments(text: &str) -> Vec<(usize, &str, &str)> {
 fn without_comment(text: &str) -> &str {
     let starts = ["//", "/*", "*/"].map(|sign| text.find(sign));
     &text[..starts.into_iter().flatten().min().unwrap_or(text.len())]
-}
-
-/// An ordinary comment may start with a key too: `// local: one tile of each input`.
-fn is_prose(line: &Line, value: &str) -> bool {
-    let is_word = |word: &&str| word.chars().all(|c| c.is_alphabetic() || c == '-');
-    let words: Vec<&str> = value.split_whitespace().collect();
-    let reads_as_text = words
-        .windows(3)
-        .any(|run| run.iter().all(|word| is_word(word) && *word != "x"));
-    reads_as_text || *line == Line::Options
 }
 
 fn read(line: &Line, value: &str) -> Result<Change, String> {

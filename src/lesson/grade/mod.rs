@@ -244,9 +244,14 @@ impl<'a> Grader<'a> {
             None if trial.elsewhere => host.real_sizes.clear(),
             None => {}
         }
-        let trial = trial.fitted_to(&mut host, &built.program);
+        let mut trial = trial.fitted_to(&mut host, &built.program);
         limits::check_turns(&mut host)?;
         let plan = host.plan(&built.files)?;
+        trial.launch = plan
+            .launches()
+            .next()
+            .filter(|_| plan.launches().count() == 1)
+            .cloned();
         let options = sim::Options {
             schedule: trial.schedule,
             max_steps: limits::steps_per_group(&plan, &trial.profile, self.exercise.max_steps)?,

@@ -4,7 +4,7 @@ use super::launches_mut;
 use crate::ir::Program;
 use crate::lesson::Exercise;
 use crate::runtime::Profile;
-use crate::scenario::{Error, Plan, Scenario, Simulator};
+use crate::scenario::{Error, Launch, Plan, Scenario, Simulator};
 use crate::sim::Schedule;
 
 /// Narrower than any profile's, for kernels that count on a least width.
@@ -21,6 +21,8 @@ pub struct Trial {
     pub lone_work_items: bool,
     /// It is not on the lesson's own device, so its output counts for `portable`.
     pub elsewhere: bool,
+    /// Once it is played: the launch, where there is only one.
+    pub launch: Option<Launch>,
     /// The unseen case, or `None` for the lesson's own sizes and data.
     pub(super) case: Option<usize>,
 }
@@ -61,6 +63,7 @@ pub(super) fn all(exercise: &Exercise) -> Result<Vec<Trial>, Error> {
                 schedule,
                 lone_work_items,
                 elsewhere: index > 0,
+                launch: None,
                 case: *case,
             });
         }

@@ -6,7 +6,7 @@ mod terminal;
 
 use std::collections::BTreeMap;
 
-use super::wording::phrase::{joined, shortened};
+use super::wording::phrase::{joined, shortened, size};
 use super::{Terminal, Wording, printable};
 use crate::finding::Code;
 use crate::lesson::{Cause, Criterion, Grade, Grader, Loss, Outcome, Shortcut, Trial};
@@ -161,15 +161,24 @@ fn circumstances(trial: &Trial) -> String {
         .iter()
         .map(|(name, size)| format!("{name} = {size}"));
     let mut parts = vec![joined(sizes, ", ")];
+    parts.extend(trial.launch.iter().map(|launch| {
+        let local = launch
+            .local
+            .as_ref()
+            .map(|local| format!(", local size {}", size(local)));
+        format!(
+            "global size {}{}",
+            size(&launch.global),
+            local.unwrap_or_default()
+        )
+    }));
     let profile = &trial.profile;
     parts.push(format!(
         "profile {}, sub-groups of {}, schedule {}",
         profile.name, profile.sub_group_size, trial.schedule
     ));
     if trial.lone_work_items {
-        parts.push(
-            "groups of one work-item, which a device may choose without a local size".to_owned(),
-        );
+        parts.push("a device may choose these groups, since no local size is given".to_owned());
     }
     parts.retain(|part| !part.is_empty());
     parts.join("; ")

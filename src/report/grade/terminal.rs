@@ -3,9 +3,10 @@
 use colored::Color;
 
 use super::{Class, Standing, circumstances, losses, one_line, summary, title};
+use crate::finding::Finding;
 use crate::lesson::{Attempt, Cause, Criterion, Grade, Loss};
-use crate::report::Terminal;
 use crate::report::wording::phrase::counted;
+use crate::report::{Terminal, Wording};
 
 /// A missing brace can draw many compile errors, and the first ones matter.
 const FINDINGS_SHOWN: usize = 3;
@@ -67,7 +68,7 @@ impl Terminal {
         let shown = findings
             .iter()
             .take(FINDINGS_SHOWN)
-            .map(|finding| self.finding(finding));
+            .map(|finding| self.graded_finding(finding));
         let mut out = match findings {
             [] => self.paragraph(&summary(&loss.cause)),
             _ => shown.collect::<Vec<_>>().join("\n"),
@@ -81,6 +82,13 @@ impl Terminal {
                 .map(|trial| self.hanging("with:   ", &circumstances(trial))),
         );
         out
+    }
+
+    /// The step limit is the exercise's, and no flag raises it.
+    fn graded_finding(self, finding: &Finding) -> String {
+        let mut wording = Wording::of(finding);
+        wording.help.retain(|help| !help.contains("--max-steps"));
+        self.wording(&wording)
     }
 
     fn reasons_in_full(self, class: Class<'_>, grade: &Grade) -> String {
