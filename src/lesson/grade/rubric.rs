@@ -5,10 +5,12 @@ use serde::Deserialize;
 use super::{Attempt, Grader, Outcome, Trial};
 use crate::finding::{Code, Finding};
 use crate::lesson::Exercise;
-use crate::scenario::Verdict;
+use crate::scenario::{LaunchRun, Verdict};
 
 /// Work is shared if all of it is more than so many times the longest path through it.
 const LEAST_SPEEDUP: u64 = 4;
+/// What a work-item beyond the data may take to find that it has nothing to do. That is no work.
+const IDLE_STEPS: u64 = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -216,8 +218,14 @@ impl Attempt {
     }
 
     fn shares_work(&self) -> bool {
-        let mut works = self.run.launches.iter().map(|launch| launch.work);
-        works.any(|work| work.writers > 1 || work.total / LEAST_SPEEDUP > work.longest)
+        self.run
+            .launches
+            .iter()
+            .any(|LaunchRun { range, work, .. }| {
+                let items: u64 = range.global.iter().product();
+                let idling = items.saturating_sub(self.size() as u64) * IDLE_STEPS;
+                work.writers > 1 || work.total.saturating_sub(idling) / LEAST_SPEEDUP > work.longest
+            })
     }
 
     fn size(&self) -> usize {

@@ -1,4 +1,5 @@
-// global: rows, cols
+// global: 200, 200
+// local: 10, 10
 kernel void matmul(global const double *left, global const double *right,
                    global double *output, int rows, int inner, int cols)
 {
