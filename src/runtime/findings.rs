@@ -45,7 +45,7 @@ impl Finding {
             Detail::Host(fault) => hash_host_fault(fault, state),
             Detail::Race(race) => {
                 let places = race.accesses.each_ref().map(|access| &access.location);
-                let mut places = places.map(|place| (place.line, place.highlight.start));
+                let mut places = places.map(|place| (place.line, place.column()));
                 places.sort_unstable();
                 places.hash(state);
             }

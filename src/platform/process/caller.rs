@@ -37,6 +37,6 @@ fn excerpt(place: &str) -> Option<Excerpt> {
         line,
         text: text.to_owned(),
         highlight: text.len() - text.trim_start().len()..text.len(),
-        macros: Vec::new(),
+        ..Excerpt::default()
     })
 }

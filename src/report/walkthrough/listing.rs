@@ -162,7 +162,7 @@ mod tests {
             line,
             text: "x;".into(),
             highlight: 0..1,
-            macros: Vec::new(),
+            ..Excerpt::default()
         }
     }
 
