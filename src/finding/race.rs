@@ -15,6 +15,8 @@ pub struct Race {
     pub gap: Gap,
     /// Both work-items are in one sub-group, which orders nothing.
     pub same_sub_group: bool,
+    /// The kernel uses what an atomic returns, as a lock or a flag does.
+    pub signals: bool,
     /// The last barrier that the later work-item's group passed.
     pub last_barrier: Option<Excerpt>,
     /// What the two can make of the element, by the order in which they move.

@@ -11,7 +11,7 @@ pub(super) fn word(wording: &mut Wording, stray: &OutOfBounds, count: u64) {
     let inner = stray.past_array.and_then(|at| access.indices.get(at));
     match (&access.region, inner) {
         (None, _) => through_nothing(wording, access),
-        (Some(region), Some(index)) if index.array != region.name || access.indices.len() > 1 => {
+        (Some(region), Some(index)) if !spans_region(index, region) || access.indices.len() > 1 => {
             past_inner_array(wording, access, region, index);
         }
         (Some(region), _) => past_region(wording, stray, region),
@@ -23,6 +23,10 @@ pub(super) fn word(wording: &mut Wording, stray: &OutOfBounds, count: u64) {
     if count > 1 {
         wording.note(format!("{} accesses stray in all", grouped(count)));
     }
+}
+
+fn spans_region(index: &WorkedIndex, region: &Region) -> bool {
+    index.array == region.name && index.bound == region.bytes.checked_div(region.element_bytes)
 }
 
 fn through_nothing(wording: &mut Wording, access: &Access) {
@@ -159,14 +163,16 @@ fn index_hint(access: &Access, index: &WorkedIndex, len: u64) -> Option<String> 
         Some(format!(
             "`{text}` is below 0: skip this access at the edge, or clamp the index"
         ))
-    } else if value(index) == i128::from(len) && len > 0 {
-        Some(format!(
-            "the last index is {}, one less than the length: look for `<=` where `<` is meant, or \
-             for a neighbour that the last element does not have",
-            len - 1
-        ))
+    } else if let Some(hint) = local_hint(access, index) {
+        Some(hint)
     } else {
-        local_hint(access, index)
+        (value(index) == i128::from(len) && len > 0).then(|| {
+            format!(
+                "the last index is {}, one less than the length: look for `<=` where `<` is meant, \
+                 a missing guard, or a neighbour that the last element does not have",
+                len - 1
+            )
+        })
     }
 }
 
@@ -208,7 +214,7 @@ fn general_hint(stray: &OutOfBounds, region: &Region, len: u64) -> String {
         sizes => phrase::size(sizes),
     };
     format!(
-        "check each term of the index, the bounds of the loops around it, and the global size, \
-         which is {launch}"
+        "check each term of the index, and the bounds of the loops around it; if the global size, \
+         {launch}, is rounded up, guard the access"
     )
 }

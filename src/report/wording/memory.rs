@@ -25,6 +25,16 @@ pub(super) fn uninitialized(wording: &mut Wording, read: &UninitializedRead, cou
             item: who,
             name,
             declared,
+        } if name.ends_with("()") => {
+            wording.headline = format!("{} uses `{name}`, which returned no value", item(who));
+            wording.label("used here");
+            wording.point_at(declared, "the function ends here, without `return`");
+            wording.help("end every path through the function with a `return` of a value");
+        }
+        UninitializedRead::Variable {
+            item: who,
+            name,
+            declared,
         } => {
             wording.headline = format!("{} uses `{name}` before it has a value", item(who));
             wording.label("used here");

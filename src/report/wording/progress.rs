@@ -18,7 +18,10 @@ pub(super) fn word(wording: &mut Wording, stuck: &NoProgress) {
         Stall::Cycling => {
             wording.headline = format!("{who} never leaves this loop");
             wording.label("what it tests keeps coming round to the same values");
-            wording.help("check that the counter can reach its bound: a `uchar` wraps from 255 to 0, so it is always below 256");
+            wording.help(
+                "check that the counter can reach its bound: a `uchar` wraps from 255 to 0, so it \
+                 is always below 256",
+            );
         }
         Stall::Waiting {
             region,

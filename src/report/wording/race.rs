@@ -3,7 +3,7 @@
 use super::phrase::{self, agreeing, counted, id, item, noun, verb, with_indices, worked};
 use super::{Wording, duel};
 use crate::finding::{Access, Gap, Race};
-use crate::ir::Space;
+use crate::ir::{BinaryOp, Space};
 
 pub(super) fn word(wording: &mut Wording, race: &Race, count: u64) {
     wording.headline = headline(race);
@@ -15,6 +15,14 @@ pub(super) fn word(wording: &mut Wording, race: &Race, count: u64) {
     explain_gap(wording, race);
     wording.notes.extend(extent(race, count));
     wording.help(hint(race));
+    let is_plain = |access: &Access| !access.kind.is_atomic();
+    if race.signals && !race.same_value && race.accesses.iter().all(is_plain) {
+        wording.help(format!(
+            "if a lock or a flag is meant to order them, its atomics must release and acquire: in \
+             OpenCL 1.x, call `mem_fence({})` before setting it and after seeing it",
+            fence(race)
+        ));
+    }
 }
 
 /// ``11 more elements of `output` race in the same way``
@@ -26,7 +34,7 @@ fn extent(race: &Race, count: u64) -> Option<String> {
         "{}{} of {} {} in the same way",
         if race.counted_all { "" } else { "at least " },
         counted(more, "more element"),
-        phrase::list(names.map(|name| format!("`{name}`"))),
+        phrase::joined(names.map(|name| format!("`{name}`")), " or "),
         agreeing(more, "races", "race")
     ))
 }
@@ -210,10 +218,17 @@ fn hint(race: &Race) -> String {
 }
 
 fn update_hint(race: &Race) -> String {
-    let root = race.duel.as_ref().and_then(|duel| duel.states.first());
-    let atomic = match root.is_some_and(|state| state.value.ty.is_float()) {
-        true => "a compare-exchange loop",
-        false => "an atomic, such as `atomic_add`",
+    let states = race.duel.iter().flat_map(|duel| &duel.states);
+    let mut moves = states.flat_map(|state| state.moves.iter().flatten());
+    let write = moves.find(|made| made.kind.writes());
+    let atomic = match write.map(|write| (write.value.ty, write.update.map(|(op, _)| op))) {
+        Some((ty, _)) if ty.is_float() => "a compare-exchange loop",
+        Some((_, Some(BinaryOp::Add))) => "an atomic, such as `atomic_add`",
+        Some((_, Some(BinaryOp::Sub))) => "an atomic, such as `atomic_sub`",
+        Some((_, Some(BinaryOp::And))) => "an atomic, such as `atomic_and`",
+        Some((_, Some(BinaryOp::Or))) => "an atomic, such as `atomic_or`",
+        Some((_, Some(BinaryOp::Xor))) => "an atomic, such as `atomic_xor`",
+        _ => "one atomic, such as `atomic_add` or `atomic_max`, or a compare-exchange loop",
     };
     format!(
         "give each element one owner, and add up in a private variable; where sharing is the \
@@ -241,8 +256,8 @@ fn barrier_hint(race: &Race) -> String {
     if goes_round {
         let [this_turn, next_turn] = places.map(place);
         return format!(
-            "put a second {barrier} after {this_turn}, so that it is over before the next turn \
-             comes to {next_turn}"
+            "put a second {barrier} after {this_turn}, so that on the next turn {next_turn} \
+             waits for it"
         );
     }
     places.sort_by_key(|access| access.location.line);

@@ -456,6 +456,8 @@ impl Machine<'_, '_> {
             same_value: collision.same_value,
             gap,
             same_sub_group,
+            signals: (self.plan.sites.iter())
+                .any(|site| site.atomic().is_some() && site.result_used),
             last_barrier: (clocks.group.passed_since(0))
                 .map(|barrier| self.setup.excerpt(self.plan.site(barrier).span)),
             duel: None,
