@@ -9,7 +9,10 @@ import { advanceTo, open, press, withPage } from "./chromium.js";
 const root = fileURLToPath(new URL("../..", import.meta.url));
 const binary = resolve(process.argv[2] ?? join(root, "target/debug/playground"));
 const images = join(root, "docs/images");
-const COMMAND = "run lessons/race-condition/scenario.toml";
+const COMMAND = [
+  "check buggy.cl --global 3,2 --arg rows=3 --arg inner=2 --arg cols=4",
+  "--arg left=1,2,3,4,5,6 --arg right=2,3,4,5,6,7,8,9 --arg output=zeros:12",
+];
 
 /**
  * Runs in the page: shows text with ANSI colours as a terminal would.
@@ -18,7 +21,7 @@ const COMMAND = "run lessons/race-condition/scenario.toml";
 function showTerminal(text) {
   const colours = ["#a6aebd", "#ff9c8f", "#74dba1", "#f2c46d", "#8fb6ff", "#d9a7ff", "#7fd8e0", "#eceef2"];
   const screen = document.body.appendChild(document.createElement("pre"));
-  screen.style.cssText = "margin: 0; width: 80ch; padding: 20px 24px; background: #14171d; color: #d8dce4; font: 16px/1.4 'DejaVu Sans Mono', monospace";
+  screen.style.cssText = "margin: 0; width: 84ch; padding: 20px 24px; background: #14171d; color: #d8dce4; font: 16px/1.4 'DejaVu Sans Mono', monospace";
   for (const piece of text.split("\x1b[")) {
     const [, codes, words] = /^(?:([\d;]*)m)?(.*)$/s.exec(piece) ?? [];
     const span = screen.appendChild(document.createElement("span"));
@@ -34,11 +37,12 @@ const scratch = mkdtempSync(join(tmpdir(), "playground-"));
 try {
   const lesson = join(scratch, "race.html");
   execFileSync(binary, ["lesson", "race-condition", "--device", "none", "--html", lesson]);
-  const report = spawnSync(binary, [...COMMAND.split(" "), "--color", "always"], { cwd: root, encoding: "utf8" });
+  const cwd = join(root, "kernels/race-condition");
+  const report = spawnSync(binary, `${COMMAND.join(" ")} --color always`.split(" "), { cwd, encoding: "utf8" });
   if (report.status !== 1) throw new Error(`the race was not found: ${report.stderr}`);
   mkdirSync(images, { recursive: true });
   await withPage(async (page) => {
-    await page.evaluate(showTerminal, `$ playground ${COMMAND}\n${report.stdout.trimEnd()}`);
+    await page.evaluate(showTerminal, `$ playground ${COMMAND.join(" \\\n    ")}\n${report.stdout.trimEnd()}`);
     await page.locator("pre").screenshot({ path: join(images, "terminal.png") });
     await open(page, lesson);
     await advanceTo(page, ".scheduler");

@@ -241,7 +241,7 @@ function schedulerGame(root) {
     one(root, "tbody").replaceChildren(...history.map(historyRow));
     all(root, ".results li").forEach((item, index) => item.classList.toggle("found", found.has(index)));
     const missing = data.results.length - found.size;
-    const outlook = missing ? `${missing} more to find: undo, or start again.` : data.moral;
+    const outlook = missing ? `Undo or start again, to find ${missing} more.` : data.moral;
     one(root, ".verdict").textContent = result === null ? "" : `This order gives ${data.results[result]}. ${outlook}`;
     for (const button of [undo, restart]) enable(button, history.length > 0);
   }

@@ -65,7 +65,7 @@ pub(super) fn replay(replay: &Replay) -> Markup {
                         div.items style={ "--columns:" (replay.item_columns) } {
                             @for name in &replay.items { button type="button" { (name) small {} } }
                         }
-                        @if replay.cut { p.note { "Only some of the work-items or steps are shown." } }
+                        @if replay.cut { p.note { "An excerpt: memory shows only what these work-items do and see." } }
                     }
                     @for memory in &replay.memories { (block::grid(&memory.grid())) }
                 }

@@ -270,6 +270,7 @@ impl<'a> View<'a> {
                 let value = match traced.initial.get(index as usize) {
                     Some(Some(value)) => value.to_string(),
                     None if group.is_empty() => picture::UNRECORDED.into(),
+                    _ if self.hides_sharers(group) => picture::UNRECORDED.into(),
                     _ => picture::UNWRITTEN.into(),
                 };
                 (index, value)
@@ -284,6 +285,22 @@ impl<'a> View<'a> {
             }
         };
         self.cells.iter().map(memory).collect()
+    }
+
+    /// Work-items that are not shown may write the memory of `group`, which is empty for global memory.
+    fn hides_sharers(&self, group: &[u64]) -> bool {
+        let (range, items) = (&self.trace.range, &self.trace.items);
+        let (shown, sharers) = match group {
+            [] => (self.shown.len(), range.item_count()),
+            _ => (
+                self.shown
+                    .iter()
+                    .filter(|&&at| items[at].group == group)
+                    .count(),
+                range.group_size(),
+            ),
+        };
+        (shown as u64) < sharers
     }
 
     fn act(&self, step: &'a Step) -> Act {

@@ -106,7 +106,7 @@ impl Game {
         if let Some(result) = position.result {
             let outlook = match rules.results.len() - self.found.len() {
                 0 => rules.moral.clone(),
-                missing => format!("{missing} more to find: undo, or start again."),
+                missing => format!("Undo or start again, to find {missing} more."),
             };
             let verdict = terminal.paragraph(&format!(
                 "This order gives {}. {outlook}",

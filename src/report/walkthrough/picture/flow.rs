@@ -148,7 +148,14 @@ pub(super) fn stall(stuck: &NoProgress, place: &Excerpt) -> Picture {
         ];
         actors.push((phrase::counted(waiting, "other group"), events));
     }
-    timeline("Who waits for what", actors)
+    timeline(
+        if waiting > 0 {
+            "Who waits for what"
+        } else {
+            "A loop that does not end"
+        },
+        actors,
+    )
 }
 
 pub(super) fn copy_in_flight(fault: &AsyncCopyFault, place: &Excerpt) -> Option<Picture> {
