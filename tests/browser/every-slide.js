@@ -7,10 +7,12 @@ function readThrough() {
   const main = /** @type {HTMLElement} */ (document.querySelector("main"));
   const press = (/** @type {string} */ key) => document.dispatchEvent(new KeyboardEvent("keydown", { key }));
   const [first, seen, tooWide] = [main.innerText, new Set([document.title]), new Set()];
+  // Chromium complains of a page whose address changes faster than a reader could change it.
+  history.replaceState = () => {};
   let presses = 0;
   for (; ; presses++) {
     seen.add(main.innerText);
-    if (main.scrollWidth > innerWidth) tooWide.add(location.hash);
+    if (main.scrollWidth > innerWidth) tooWide.add(main.innerText.split("\n")[0]);
     if (document.querySelector("#next")?.ariaDisabled !== "false") break;
     press("ArrowRight");
   }

@@ -27,3 +27,4 @@ mod race_oracle;
 mod run;
 mod source_files;
 pub mod support;
+mod walkthroughs;
