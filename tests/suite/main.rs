@@ -3,6 +3,7 @@
 mod api;
 mod built_ins;
 mod check;
+mod completions;
 mod corpus;
 mod dead_computation;
 mod device;
@@ -15,11 +16,14 @@ mod grade;
 mod hostile_text;
 mod language;
 mod layers;
+mod lessons;
+mod lessons_on_devices;
 mod made_up;
 mod manual;
 #[cfg(target_os = "linux")]
 mod mishaps;
 mod mutants;
+mod own_lessons;
 mod practice;
 #[cfg(unix)]
 pub mod pty;
