@@ -150,21 +150,19 @@ fn stacked_faults_show_one_after_another() {
     let Some(program) = host("always_zero.cpp") else {
         return;
     };
-    let firsts = [
-        "invalid-launch",
-        "uninitialized-read",
-        "out-of-bounds",
+    let stages = [
+        "overwritten-upload invalid-launch",
+        "overwritten-upload uninitialized-read uninitialized-read out-of-bounds",
+        "uninitialized-read out-of-bounds",
         "uninitialized-read",
     ];
-    let mut story = String::new();
-    for (mended, wanted) in firsts.into_iter().enumerate() {
+    for (mended, wanted) in stages.into_iter().enumerate() {
         let (ran, report) = exec("", &program, &mended.to_string());
-        assert!(codes(&report).contains(&wanted), "{}", ran.stderr);
-        let misses_upload = codes(&report).contains(&"overwritten-upload");
-        assert_eq!(misses_upload, mended < 2);
-        story += &format!("\n==== {mended} mended\n{}", ran.exits(1).stderr);
+        assert_eq!(codes(&report).join(" "), wanted, "{}", ran.stderr);
+        assert_eq!(ran.stderr.contains("reads B[0]"), mended == 1);
+        assert_eq!(ran.stderr.contains("reads C[3]"), (1..3).contains(&mended));
+        ran.exits(1);
     }
-    snapshot("exec-always-zero", &story);
     let (ran, report) = exec("", &program, "4");
     assert!(codes(&report).is_empty());
     assert_eq!(ran.exits(0).stdout, "32\n");
