@@ -8,7 +8,7 @@ use crate::scenario::{Error, Launch, Plan, Scenario, SimulatorRun};
 const MAX_LAUNCHES: u64 = 256;
 const MAX_WORK_ITEMS: u64 = 1 << 16;
 /// So that the few groups that work in a roomy launch are not starved by the idle ones.
-const LEAST_STEPS_PER_GROUP: u64 = 10_000;
+const LEAST_STEPS_PER_GROUP: u64 = 25_000;
 
 /// Before planning, which writes every turn out.
 pub(super) fn check_turns(host: &mut Scenario) -> Result<(), Error> {

@@ -29,7 +29,9 @@ impl Terminal {
 
     /// The likeliest root of a failure; empty after a pass.
     pub fn first_loss(self, grade: &Grade) -> String {
-        let first = losses(grade).first().map(|(_, loss)| self.loss(loss));
+        let first = losses(grade)
+            .first()
+            .map(|(_, loss)| self.loss_cut_to(1, loss));
         first.unwrap_or_default()
     }
 
@@ -44,7 +46,12 @@ impl Terminal {
         };
         let lines = [
             line("met:", Color::BrightGreen, |cause| cause.is_none()),
-            line("not met:", Color::BrightRed, |cause| cause.is_some()),
+            line("not met:", Color::BrightRed, |cause| {
+                !matches!(cause, None | Some(Cause::Needs(_)))
+            }),
+            line("later:", Color::Yellow, |cause| {
+                matches!(cause, Some(Cause::Needs(_)))
+            }),
         ];
         lines.into_iter().flatten().collect()
     }
@@ -64,16 +71,20 @@ impl Terminal {
     }
 
     pub fn loss(self, loss: &Loss) -> String {
+        self.loss_cut_to(FINDINGS_SHOWN, loss)
+    }
+
+    fn loss_cut_to(self, most: usize, loss: &Loss) -> String {
         let findings = loss.cause.findings();
         let shown = findings
             .iter()
-            .take(FINDINGS_SHOWN)
+            .take(most)
             .map(|finding| self.graded_finding(finding));
         let mut out = match findings {
             [] => self.paragraph(&summary(&loss.cause)),
             _ => shown.collect::<Vec<_>>().join("\n"),
         };
-        if let more @ 1.. = findings.len().saturating_sub(FINDINGS_SHOWN) {
+        if let more @ 1.. = findings.len().saturating_sub(most) {
             out += &format!("and {}\n", counted(more as u64, "more finding"));
         }
         out.extend(

@@ -1,5 +1,5 @@
-// global: 200, 200
-// local: 10, 10
+// global: 96, 96
+// local: 16, 16
 kernel void matmul(global const double *left, global const double *right,
                    global double *output, int rows, int inner, int cols)
 {
