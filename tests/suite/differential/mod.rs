@@ -18,7 +18,7 @@ pub use program::Kernel;
 
 /// PoCL takes long to start a build, so many kernels share a program.
 const BATCH: u64 = 40;
-/// So PoCL builds three times as fast, but the code that it makes for a few kernels crashes.
+/// So PoCL builds three times as fast, but a few kernels then crash or go wrong.
 const UNOPTIMISED: &str = "-cl-opt-disable";
 
 #[test]
@@ -48,28 +48,35 @@ fn compare_all(seeds: Range<u64>) {
     assert_eq!(agreed, count);
 }
 
-/// How many kernels of a batch agree. One that fails is halved, down to the kernels at fault.
+/// How many kernels of a batch agree.
 fn agreeing(seeds: Range<u64>) -> u64 {
-    let count = seeds.end - seeds.start;
-    let Err((problem, folder)) = compare(seeds.clone(), UNOPTIMISED) else {
-        return count;
-    };
-    let crashed = problem.starts_with("PoCL \"crashed\"");
-    if count > 1 {
-        let middle = seeds.start + count / 2;
-        let halves = [seeds.start..middle, middle..seeds.end].map(agreeing);
-        if crashed || halves[0] + halves[1] < count {
-            return halves[0] + halves[1];
-        }
-    } else if crashed && compare(seeds.clone(), "").is_ok() {
-        println!("seed {}: PoCL needs its optimiser", seeds.start);
-        return 1;
+    let (report, folder) = play(seeds.clone(), UNOPTIMISED);
+    if let Some(fault) = fault(&report) {
+        println!("seeds {seeds:?}: {fault}; see {}", folder.keep());
+        return 0;
     }
-    println!("seeds {seeds:?}: {problem}; see {}", folder.keep());
-    0
+    if report["device"]["status"] != "ran" && seeds.end - seeds.start > 1 {
+        let middle = seeds.start.midpoint(seeds.end);
+        return agreeing(seeds.start..middle) + agreeing(middle..seeds.end);
+    }
+    let agrees = |&seed: &u64| {
+        difference(&report, &report["device"], seed).is_none() || agrees_optimised(&report, seed)
+    };
+    seeds.filter(agrees).count() as u64
 }
 
-fn compare(seeds: Range<u64>, options: &str) -> Result<(), (String, Folder)> {
+fn agrees_optimised(simulated: &Value, seed: u64) -> bool {
+    let (report, folder) = play(seed..seed + 1, "");
+    let difference = difference(simulated, &report["device"], seed);
+    match &difference {
+        Some(difference) => println!("seed {seed}: {difference}; see {}", folder.keep()),
+        None => println!("seed {seed} agrees only with PoCL's optimised build"),
+    }
+    difference.is_none()
+}
+
+/// Runs kernels on the simulator and on PoCL, and gives the report.
+fn play(seeds: Range<u64>, options: &str) -> (Value, Folder) {
     let kernels: Vec<Kernel> = seeds.clone().map(Kernel::generate).collect();
     let source: String = kernels.iter().map(|kernel| &*kernel.source).collect();
     let scenario = scenario(&kernels, seeds.start, options);
@@ -80,6 +87,7 @@ fn compare(seeds: Range<u64>, options: &str) -> Result<(), (String, Folder)> {
         2 => "serial".to_owned(),
         _ => "reverse".to_owned(),
     };
+    folder.write("schedule.txt", &schedule);
     let ran = support::finish(
         Command::new(support::chosen_binary())
             .args(["run", "scenario.toml", "--json", "--device", "portable"])
@@ -89,29 +97,29 @@ fn compare(seeds: Range<u64>, options: &str) -> Result<(), (String, Folder)> {
             .env("POCL_CACHE_DIR", folder.path().join("cache"))
             .env("POCL_MAX_PTHREAD_COUNT", "2"),
     );
-    let problem = match serde_json::from_str(&ran.stdout) {
-        Ok(report) => disagreement(&report, &kernels),
-        Err(_) => Some(format!("no report: {}", ran.stderr)),
-    };
-    problem.map_or(Ok(()), |text| Err((format!("{text} ({schedule})"), folder)))
+    let report = serde_json::from_str(&ran.stdout).unwrap_or_else(|_| ran.stderr.into());
+    (report, folder)
 }
 
-fn disagreement(report: &Value, kernels: &[Kernel]) -> Option<String> {
-    let mut findings = report["findings"].as_array().into_iter().flatten();
+fn fault(report: &Value) -> Option<String> {
+    let Some(findings) = report["findings"].as_array() else {
+        return Some(format!("there is no report, but {report}"));
+    };
     // Nothing stops the generator from computing a value that it never uses.
-    if let Some(finding) = findings.find(|finding| finding["code"] != "dead-computation") {
-        return Some(format!("line {}: {}", finding["line"], finding["message"]));
-    }
-    let device = &report["device"];
+    let is_fault = |finding: &&Value| finding["code"] != "dead-computation";
+    let finding = findings.iter().find(is_fault)?;
+    Some(format!("line {}: {}", finding["line"], finding["message"]))
+}
+
+fn difference(simulated: &Value, device: &Value, seed: u64) -> Option<String> {
     if device["status"] != "ran" {
         return Some(format!("PoCL {}: {}", device["status"], device["reason"]));
     }
-    kernels.iter().find_map(|kernel| {
-        (0..kernel.output_len()).find_map(|index| {
-            let [ours, theirs] = [report, device].map(|run| &run["buffers"][&kernel.name][index]);
-            (ours != theirs || !ours.is_u64())
-                .then(|| format!("output[{index}] is {ours}, and {theirs} on PoCL"))
-        })
+    let kernel = Kernel::generate(seed);
+    (0..kernel.output_len()).find_map(|index| {
+        let [ours, theirs] = [simulated, device].map(|run| &run["buffers"][&kernel.name][index]);
+        (ours != theirs || !ours.is_u64())
+            .then(|| format!("output[{index}] is {ours}, and {theirs} on PoCL"))
     })
 }
 

@@ -2,6 +2,7 @@
 //!
 //! Each input is one run of the binary, so a stack overflow or a failed allocation shows as well.
 
+mod crashes;
 mod mutate;
 
 use std::process::Command;
@@ -13,7 +14,7 @@ use include_dir::{Dir, include_dir};
 use rayon::prelude::*;
 
 use crate::differential::Kernel;
-use crate::support::{self, Folder};
+use crate::support::{self, Folder, Ran};
 use mutate::Corpus;
 
 static KERNELS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/kernels");
@@ -194,13 +195,7 @@ impl Target {
         };
         line += " --threads 1 --max-steps 20000";
         line += if rng.u8(..4) == 0 { " --json" } else { "" };
-        folder.write("run.sh", format!("{LIMITS} && exec \"$1\" {line}\n"));
-        let ran = support::finish(
-            Command::new("sh")
-                .arg("run.sh")
-                .arg(support::chosen_binary())
-                .current_dir(folder.path()),
-        );
+        let ran = run_within_limits(&folder, &line);
         let silent = ran.stdout.is_empty() && ran.stderr.is_empty() && ran.status != Some(0);
         match ran.status {
             Some(status @ 0..=2) if !silent && !ran.stderr.contains("panicked") => {
@@ -216,4 +211,12 @@ impl Target {
             }
         }
     }
+}
+
+/// Leaves the command in the folder, as `run.sh`.
+fn run_within_limits(folder: &Folder, line: &str) -> Ran {
+    folder.write("run.sh", format!("{LIMITS} && exec \"$1\" {line}\n"));
+    let mut shell = Command::new("sh");
+    shell.arg("run.sh").arg(support::chosen_binary());
+    support::finish(shell.current_dir(folder.path()))
 }
