@@ -153,7 +153,10 @@ fn correct_kernels_stay_clean() {
         ),
     ];
     let alarms = cases.iter().filter_map(|(flags, parameters, body)| {
-        let ran = check(&kernel(parameters, body), flags);
+        let ran = check(
+            &kernel(parameters, body),
+            &format!("{flags} --max-steps 200000"),
+        );
         (!ran.stdout.contains("no fault found")).then(|| ran.stdout + &ran.stderr)
     });
     assert_eq!(String::from_iter(alarms), "");
@@ -355,7 +358,7 @@ fn loops_are_shortened_before_work_items_are_left_out() {
     let body = "if (i < n) for (int p = 0; p < rows; p++) for (int q = 0; q < cols; q++) for (int r = 0; r < cols; r++) a[i] ^= r;";
     let found = report(
         &kernel("G int *a, int n, int rows, int cols", body),
-        "--global 256 --local 4",
+        "--global 256 --local 4 --max-steps 20000",
         0,
     );
     assert_eq!(found["index_ranges"]["a"]["written"], json!([0, 255]));
