@@ -200,7 +200,10 @@ fn the_site_has_a_page_for_every_lesson_and_every_code() {
         }
     }
     pages.push(site.join("index.html"));
-    in_browser("every-slide.js", &pages);
+    // In batches, so that a busy machine stays within the time limit of a command.
+    for batch in pages.chunks(13) {
+        in_browser("every-slide.js", batch);
+    }
 }
 
 #[test]
