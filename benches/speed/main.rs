@@ -16,6 +16,16 @@ use workloads::Workload;
 const LARGE: f64 = 32.0;
 const RUNS: usize = 3;
 
+/// opencl3 opens its library by name, so Oclgrind's preloading does not reach it.
+const OCLGRIND: &[&str] = &[
+    "oclgrind",
+    "--data-races",
+    "--uninitialized",
+    "env",
+    "OPENCL_DYLIB_PATH=liboclgrind-rt.so",
+];
+const POCL: &[&str] = &["env", "OCL_ICD_VENDORS=pocl.icd"];
+
 type Table = fn(&[&Workload]);
 
 const TABLES: [(&str, Table); 6] = [
@@ -115,8 +125,8 @@ fn peers(workloads: &[&Workload]) {
             );
             (ours.seconds, theirs.map(|theirs| theirs.seconds))
         };
-        let (small, oclgrind) = beside(&["oclgrind", "--data-races", "--uninitialized"], 1.0, 1);
-        let (large, pocl) = beside(&["env", "OCL_ICD_VENDORS=pocl.icd"], LARGE, RUNS);
+        let (small, oclgrind) = beside(OCLGRIND, 1.0, 1);
+        let (large, pocl) = beside(POCL, LARGE, RUNS);
         let row = [
             oclgrind.map(|theirs| theirs / small),
             pocl.map(|theirs| large / theirs),

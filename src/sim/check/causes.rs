@@ -174,10 +174,7 @@ fn fold(causes: &mut Vec<Cause>, plan: &Plan) {
     let flow = Flow::new(plan);
     for index in (0..causes.len()).rev() {
         let leader_of = |fault: &Fault| {
-            let sources = fault
-                .after_made_up_value
-                .then(|| flow.sources(fault))
-                .unwrap_or_default();
+            let sources = flow.sources(fault);
             let leads = |at: usize, leader: &Fault| {
                 at < index
                     && leader.key.kind.makes_up_a_value()
@@ -299,7 +296,7 @@ impl<'a> Flow<'a> {
             - 1
     }
 
-    /// The instructions whose results decide whether a fault occurs.
+    /// The instructions whose results decide whether a fault occurs, if one may have been made up.
     fn sources(&self, fault: &Fault) -> FxHashSet<SiteId> {
         let (mut found, mut pending) = (FxHashSet::default(), Vec::new());
         let (kind, blocks) = (fault.key.kind, &self.plan.blocks);
@@ -309,6 +306,7 @@ impl<'a> Flow<'a> {
                 .filter_map(|block| block.exit.condition())
         };
         match kind {
+            _ if !fault.after_made_up_value => {}
             Kind::NoProgress { index } => {
                 let range = &self.plan.loops[index].blocks;
                 pending.extend(conditions(*range.start() as usize..=*range.end() as usize));

@@ -23,6 +23,9 @@ struct Version {
     number: u32,
 }
 
+/// The version and time of each release, rising in both.
+type Releases = SmallVec<[(u32, u32); 1]>;
+
 type Knowledge = SmallVec<[Version; 2]>;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -93,8 +96,7 @@ pub struct Exchange {
 #[derive(Default)]
 pub struct Channels {
     channels: Vec<Channel>,
-    /// The version and time of each release, rising in both.
-    releases: FxHashMap<(u32, Subject), SmallVec<[(u32, u32); 1]>>,
+    releases: FxHashMap<(u32, Subject), Releases>,
     newest_inherited: FxHashMap<(u32, u32), u32>,
     locations: [FxHashMap<(Home, usize), u32>; 2],
     group: u32,

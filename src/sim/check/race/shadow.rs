@@ -226,8 +226,10 @@ impl Ordering<'_> {
         let conflict =
             earlier.mask & later.mask != 0 && (earlier.kind.writes() || later.kind.writes());
         let both_atomic = earlier.kind.is_atomic() && later.kind.is_atomic();
+        let are_compatible =
+            || both_atomic && earlier.scope.min(later.scope) >= self.distance(earlier, later);
         conflict
-            && !(both_atomic && earlier.scope.min(later.scope) >= self.distance(earlier, later))
+            && !are_compatible()
             && !self.by_barriers(earlier, later)
             && !self.by_atomics(earlier, later)
     }
