@@ -80,7 +80,7 @@ impl Mark {
 pub struct Loss {
     pub cause: Cause,
     /// The first that shows it.
-    pub trial: Option<Trial>,
+    pub trial: Option<Box<Trial>>,
 }
 
 impl From<Cause> for Loss {
@@ -191,7 +191,7 @@ impl Attempt {
     }
 
     fn loss(&self, cause: Cause) -> Loss {
-        let trial = Some(self.trial.clone());
+        let trial = Some(Box::new(self.trial.clone()));
         Loss { cause, trial }
     }
 
