@@ -169,7 +169,9 @@ impl Cell {
         self.records
             .retain(|earlier| indices.next() == kept || !ordering.replaces(&access, earlier));
         let is_peer = |other: &Record| other.is_like(&access) && access.mask & !other.mask == 0;
-        let peers = self.records.iter().filter(|other| is_peer(other));
+        // A wider access that is ordered before this one was not replaced, and cannot stand for it.
+        let peers = (self.records.iter())
+            .filter(|other| is_peer(other) && !ordering.by_barriers(other, &access));
         if ordering.channels.is_none() {
             if ordering.stand_for(peers, &access) {
                 return;
