@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::clocks::{Clocks, Shared};
 use super::shadow::Record;
-use crate::ir::{MemoryOrder, Scope};
+use crate::ir::{FENCE_GLOBAL, FENCE_LOCAL, MemoryOrder, Scope};
 use crate::sim::setup::Home;
 
 /// A longer list of versions is folded into a channel of its own.
@@ -21,6 +21,11 @@ const MOST_KNOWN: usize = 16;
 struct Version {
     channel: u32,
     number: u32,
+    /// The fence flags of the spaces for which it is known.
+    spaces: u32,
+    /// A 1.x atomic acquired it, and any barrier shares it: "the last group finishes" is often
+    /// written with a barrier that fences only local memory.
+    is_legacy: bool,
 }
 
 /// The version and time of each release, rising in both.
@@ -97,7 +102,7 @@ pub struct Exchange {
 pub struct Channels {
     channels: Vec<Channel>,
     releases: FxHashMap<(u32, Subject), Releases>,
-    newest_inherited: FxHashMap<(u32, u32), u32>,
+    newest_inherited: FxHashMap<(u32, u32, u32), u32>,
     locations: [FxHashMap<(Home, usize), u32>; 2],
     group: u32,
     sub_group_size: usize,
@@ -165,7 +170,14 @@ impl Channels {
             return;
         }
         if acquires(exchange.order) {
-            self.teach(exchange.lane, &[version]);
+            let is_legacy = exchange.order == MemoryOrder::Legacy;
+            self.teach(
+                exchange.lane,
+                &[Version {
+                    is_legacy,
+                    ..version
+                }],
+            );
         } else {
             let seen = std::mem::take(&mut self.items[exchange.lane].seen);
             self.items[exchange.lane].seen = self.merge(seen, &[version]);
@@ -235,15 +247,33 @@ impl Channels {
         })
     }
 
-    /// Members share what they know.
-    pub fn barrier(&mut self, members: Range<usize>) {
+    /// Members share what they know of the spaces that the barrier fences.
+    pub fn barrier(&mut self, members: Range<usize>, flags: u32) {
         let mut pooled = Knowledge::new();
         for lane in members.clone() {
-            let known = std::mem::take(&mut self.items[lane].known);
-            pooled = self.merge(pooled, &known);
+            let mut known = std::mem::take(&mut self.items[lane].known);
+            let fenced = |version: &Version| {
+                if version.is_legacy {
+                    version.spaces
+                } else {
+                    version.spaces & flags
+                }
+            };
+            let shared = known.iter().map(|version| Version {
+                spaces: fenced(version),
+                ..*version
+            });
+            pooled = self.merge(
+                pooled,
+                &shared
+                    .filter(|version| version.spaces != 0)
+                    .collect::<Knowledge>(),
+            );
+            known.retain(|version| fenced(version) != version.spaces);
+            self.items[lane].known = known;
         }
         if members.len() < self.items.len() {
-            return members.for_each(|lane| self.items[lane].known = pooled.clone());
+            return members.for_each(|lane| self.teach(lane, &pooled));
         }
         let common = std::mem::take(&mut self.common);
         self.common = self.merge(common, &pooled);
@@ -287,7 +317,13 @@ impl Channels {
             };
             members.into_iter().any(is_released) || earlier.kind.is_atomic() && is_ticket()
         };
-        let direct = self.common.iter().chain(&self.items[lane].known).copied();
+        let applies = |version: &Version| space.is_fenced_by(version.spaces);
+        let direct = self
+            .common
+            .iter()
+            .chain(&self.items[lane].known)
+            .copied()
+            .filter(applies);
         if direct.clone().rev().any(covers) {
             return true;
         }
@@ -304,7 +340,12 @@ impl Channels {
             let inherited = &self.channels[version.channel as usize].inherited;
             let [from, to] = [*done, version.number]
                 .map(|last| inherited.partition_point(|&(added, _)| added <= last));
-            pending.extend(inherited[from..to].iter().map(|&(_, version)| version));
+            pending.extend(
+                inherited[from..to]
+                    .iter()
+                    .map(|&(_, version)| version)
+                    .filter(applies),
+            );
             *done = version.number;
         }
         false
@@ -322,6 +363,8 @@ impl Channels {
         Version {
             channel,
             number: self.channels[channel as usize].latest,
+            spaces: FENCE_LOCAL | FENCE_GLOBAL,
+            is_legacy: false,
         }
     }
 
@@ -359,7 +402,7 @@ impl Channels {
         for version in known.iter().filter(|version| version.channel != channel) {
             let newest = self
                 .newest_inherited
-                .entry((channel, version.channel))
+                .entry((channel, version.channel, version.spaces))
                 .or_default();
             if *newest < version.number {
                 *newest = version.number;
@@ -376,18 +419,24 @@ impl Channels {
 
     fn merge(&mut self, mut known: Knowledge, versions: &[Version]) -> Knowledge {
         for &version in versions {
-            if let Some(held) = known
-                .iter_mut()
-                .find(|held| held.channel == version.channel)
-            {
+            if let Some(held) = known.iter_mut().find(|held| {
+                Version {
+                    number: version.number,
+                    ..**held
+                } == version
+            }) {
                 held.number = held.number.max(version.number);
                 continue;
             }
             if known.len() == MOST_KNOWN {
                 let channel = self.new_channel();
                 self.channels[channel as usize].latest = 1;
+                let is_legacy = known.iter().any(|version| version.is_legacy);
                 self.inherit(channel, &std::mem::take(&mut known));
-                known.push(self.latest(channel));
+                known.push(Version {
+                    is_legacy,
+                    ..self.latest(channel)
+                });
             }
             known.push(version);
         }

@@ -138,7 +138,7 @@ impl Races {
             self.stamps[space as usize].pass_barrier();
         }
         if let Some(channels) = &mut self.channels {
-            channels.barrier(0..lanes);
+            channels.barrier(0..lanes, flags);
         }
     }
 
@@ -152,7 +152,7 @@ impl Races {
         let time = self.clocks.tick();
         self.clocks.sub_group_mut(index).pass(site, flags, time);
         if let Some(channels) = &mut self.channels {
-            channels.barrier(members);
+            channels.barrier(members, flags);
         }
     }
 
