@@ -178,7 +178,8 @@ fn a_mistake_in_the_files_is_named_with_its_place() {
 #[test]
 fn files_play_the_same_however_they_were_saved() {
     let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let savers: [&dyn Fn(&str) -> Vec<u8>; 5] = [
+    type Save<'a> = &'a dyn Fn(&str) -> Vec<u8>;
+    let savers: [Save; 5] = [
         &|text| format!("\u{feff}{text}").into(),
         &|text| text.replace('\n', "\r\n").into(),
         &|text| text.trim_end().into(),
