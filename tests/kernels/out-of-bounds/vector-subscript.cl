@@ -1,6 +1,6 @@
 // A subscript passes the last component.
 // run: --global 5 --local 5 --arg out=zeros:5
-// says: which has 4 elements
+// says: has only 4 elements
 kernel void spread(global int *out) {
     int4 v = (int4)(1, 2, 3, 4);
 #ifndef FIXED
