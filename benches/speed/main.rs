@@ -254,13 +254,13 @@ fn start_up(_: &[&Workload]) {
     };
     let body: String = (0..2000).map(line).collect();
     let source = format!(
-        "kernel void run(global float *a) {{\n    int i = get_global_id(0);\n    float sum = 0;\n{body}    a[i] = sum;\n}}\n"
+        "kernel void run(global float *a) {{\n    int i = get_global_id(0);\n    float sum = 0;\n{body}    a[i] = sum;\n}}\nkernel void idle() {{}}\n"
     );
     let file = tempfile::NamedTempFile::with_suffix(".cl").expect("a temporary file");
     std::fs::write(&file, source).expect("room for it");
     let path = file.path().to_string_lossy();
     println!(
-        "check of a 2,000-line kernel: {:.0} ms",
-        milliseconds(&["check", &path, "--global", "1", "--arg", "a=zeros:2048"])
+        "compiling a 2,000-line file, whole process: {:.0} ms",
+        milliseconds(&["check", &path, "--global", "1", "--kernel", "idle"])
     );
 }

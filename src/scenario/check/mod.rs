@@ -7,6 +7,8 @@ mod moves;
 mod search;
 mod trial;
 
+use std::sync::Arc;
+
 use super::contents::{Filler, takes_buffer};
 use super::planner::{kernel_named, parameter_index};
 use super::simulator::Built;
@@ -14,6 +16,7 @@ use super::{
     Allocation, Argument, Call, Error, Feature, Files, IndexRange, Launch, Layout, Plan,
     ProgramSource, Scope, Simulator, SimulatorRun, Sweep, Value,
 };
+use crate::frontend::Target;
 use crate::ir::{Kernel, Parameter, Program};
 use guess::{Guess, Made};
 
@@ -38,6 +41,8 @@ pub struct Check<'a> {
     files: &'a dyn Files,
     /// It has no buffers and no commands yet.
     base: Plan,
+    /// The program for the default target, which most profiles are.
+    built: Built,
     /// It has no arguments yet.
     launch: Launch,
     /// Without parameters when the program does not build.
@@ -70,8 +75,10 @@ impl<'a> Check<'a> {
     pub fn new(request: &CheckRequest, files: &'a dyn Files) -> Result<Self, Error> {
         super::planner::check_tolerance(request.tolerance)?;
         let (source, program) = ProgramSource::load(&request.path, request.options.clone(), files)?;
+        let program = program.map(Arc::new);
         let mut check = Check {
             files,
+            built: program.clone(),
             base: Plan {
                 tolerance: request.tolerance,
                 ..Plan::new(source)
@@ -99,6 +106,9 @@ impl<'a> Check<'a> {
 
     /// Gives the plan that the made-up arguments led to, with its run.
     pub fn play(&self, simulator: &Simulator) -> Result<(Plan, SimulatorRun), Error> {
+        if simulator.profile.target() == Target::default() {
+            return self.play_built(simulator, &self.built);
+        }
         self.play_built(simulator, &simulator.build(&self.base.program))
     }
 
