@@ -107,7 +107,7 @@ impl Pass {
             workers: 1,
             checks: true,
             suspects: Vec::new(),
-            max_steps: setup.launch.options.max_steps,
+            max_steps: setup.max_steps,
             printed: AtomicUsize::new(0),
             groups,
             stride,

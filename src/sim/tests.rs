@@ -151,3 +151,25 @@ fn repeated_faults_are_counted_alike_on_any_number_of_threads() {
         );
     }
 }
+
+#[test]
+fn only_loops_that_must_end_count_as_counted() {
+    for (body, is_counted) in [
+        (
+            "for (int n = 0; n < a; n += 8) if (n != b) out[n] = 1;",
+            true,
+        ),
+        (
+            "for (int n = 0; n < a; n++) if (n == b) out[--n] = 1;",
+            false,
+        ),
+        ("for (int n = 0; n < a; n++) out[a++] = 1;", false),
+        ("for (int n = 0; n < a; n += b) out[n] = 1;", false),
+        ("for (int n = 0; n <= a; n++) out[n] = 1;", false),
+        ("for (uchar n = 0; n < a; n++) out[n] = 1;", false),
+    ] {
+        let program = build(body);
+        let plan = plan::Plan::new(&program, &program.kernels[0], Default::default()).unwrap();
+        assert_eq!(plan.loops[0].is_counted, is_counted, "{body}");
+    }
+}

@@ -7,8 +7,8 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::SiteId;
-use super::graph::{Exit, Graph, Site};
-use crate::ir::{BinaryOp, Op, Operand, Reg, Role, Scalar, Space};
+use super::graph::{Exit, Graph, Node, Site};
+use crate::ir::{BinaryOp, Comparison, Op, Operand, Reg, Role, Scalar, Space};
 use crate::source::Span;
 
 #[derive(Clone, Debug)]
@@ -24,6 +24,8 @@ pub struct Loop {
     pub reads_private: bool,
     /// It holds a barrier or a collective.
     pub meets: bool,
+    /// It has the form `for (int i = ...; i < n; i += 1)`, and so must end.
+    pub is_counted: bool,
 }
 
 /// The first and last block of each loop, outermost first.
@@ -87,6 +89,7 @@ pub fn describe(graph: &Graph, live: &[FixedBitSet]) -> Vec<Loop> {
             polled: None,
             spins: false,
             reads_private: false,
+            is_counted: is_counted(nodes, last),
             meets: nodes.iter().any(|node| node.exit == Exit::Meet),
         };
         let sites = (first_site[head]..).zip(nodes.iter().flat_map(|node| &node.sites));
@@ -99,6 +102,47 @@ pub fn describe(graph: &Graph, live: &[FixedBitSet]) -> Vec<Loop> {
         found
     };
     ranges(graph).into_iter().map(describe).collect()
+}
+
+fn is_counted(nodes: &[Node], last: usize) -> bool {
+    let (head, latch) = (&nodes[0], &nodes[nodes.len() - 1]);
+    let writes = |operand: Operand| {
+        let mut count = 0;
+        for site in nodes.iter().flat_map(|node| &node.sites) {
+            site.writes(|result| count += usize::from(operand == result.into()));
+        }
+        count
+    };
+    let (
+        Exit::Branch {
+            condition,
+            otherwise,
+            ..
+        },
+        Some(test),
+    ) = (head.exit, head.sites.last())
+    else {
+        return false;
+    };
+    let Op::Compare {
+        op: Comparison::Lt,
+        ty: Scalar::I32,
+        dst,
+        left: counter,
+        right: bound,
+    } = test.op
+    else {
+        return false;
+    };
+    let steps = latch.sites.iter().any(|site| {
+        matches!(site.op, Op::Binary { op: BinaryOp::Add, ty: Scalar::I32, dst, left, right: Operand::Const(1..=0xffff) }
+            if left == counter && left == dst.into())
+    });
+    dst == condition
+        && otherwise as usize > last
+        && steps
+        && writes(counter) == 1
+        && writes(bound) == 0
 }
 
 /// Every register that the `pending` ones are computed from. Notes in `found` the memory they read.

@@ -52,7 +52,7 @@ impl<'a, 'm> Replay<'a, 'm> {
             setup,
             plan,
             schedule: options.schedule,
-            max_steps: options.max_steps,
+            max_steps: setup.max_steps,
             only: None,
         }
     }
