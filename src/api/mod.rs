@@ -184,7 +184,7 @@ impl Check {
         if let Some(name) = &self.schedule {
             simulator.options.schedule = name.parse()?;
         }
-        simulator.options.max_steps = self.max_steps.unwrap_or(simulator.options.max_steps);
+        simulator.options.max_steps = self.max_steps;
         Ok(simulator)
     }
 }

@@ -83,7 +83,7 @@ impl SimulatorFlags {
         }
         options.sub_group_size = profile.sub_group_size;
         options.schedule = self.schedule.unwrap_or(options.schedule);
-        options.max_steps = self.max_steps.unwrap_or(options.max_steps);
+        options.max_steps = self.max_steps.or(options.max_steps);
         options.cost |= self.cost;
         Ok(Simulator { profile, options })
     }

@@ -20,7 +20,7 @@ pub struct Settings {
     pub log: PathBuf,
     pub profile: Profile,
     pub schedule: Schedule,
-    pub max_steps: u64,
+    pub max_steps: Option<u64>,
     pub threads: usize,
     pub cost: bool,
     /// A walkthrough is wanted, and so is [`Message::Traced`].

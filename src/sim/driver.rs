@@ -8,15 +8,13 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::check::causes::{self, Cause};
 use super::machine::Stop;
-use super::pages::{Pages, pieces};
+use super::pages::Pages;
 use super::pass::{Harvest, Pass, Reach};
 use super::plan::{Plan, Style};
-use super::probe::witness::{self, Element};
-use super::probe::{Replay, cost, duel, footprint, trace};
+use super::probe::{Replay, cost, duel, footprint, trace, witness};
 use super::setup::{self, Home, Setup};
 use super::{Ending, Launch, Memory, Outcome, Schedule, Usage};
 use crate::finding::{Detail, Finding, Limit, Race};
-use crate::ir::Number;
 
 /// A launch of so many instructions is cheap to run again and again.
 const SMALL_LAUNCH: u64 = 200_000;
@@ -95,10 +93,10 @@ fn run_within_limits(launch: &Launch<'_>, memories: &mut [&mut Memory]) -> Resul
 
 fn run_passes(setup: &Setup<'_>, plan: &Plan) -> Harvest {
     let groups = setup.launch.range.group_count();
-    let mut workers = if groups == 1 {
-        1
-    } else {
-        groups.min(rayon::current_num_threads() as u64) as usize
+    let mut workers = match groups {
+        // Asking for the number of threads would start them.
+        1 => 1,
+        _ => groups.min(rayon::current_num_threads() as u64) as usize,
     };
     let mut suspects = Vec::new();
     loop {
@@ -187,23 +185,9 @@ fn explain_races(replay: &Replay<'_, '_>, causes: &mut [Cause], is_small: bool) 
             .is_ok()
         {
             for (race, testimony) in &mut races {
-                race.outcomes.extend(
-                    final_value(replay.setup, &testimony.element)
-                        .map(|value| (schedule.to_string(), value)),
-                );
+                let value = testimony.element.global_value(replay.setup);
+                race.outcomes.push((schedule.to_string(), value));
             }
         }
     }
-}
-
-fn final_value(setup: &Setup<'_>, element: &Element) -> Option<Number> {
-    let Home::Paged(paged) = element.home else {
-        return None;
-    };
-    let mut cursor = setup.paged[paged].cursor();
-    let mut bytes = Vec::new();
-    pieces(element.range.clone())
-        .for_each(|piece| bytes.extend(&cursor.page(piece.page).part().bytes()[piece.range]));
-    bytes.resize(8, 0);
-    Some(Number::read(element.ty, &bytes))
 }

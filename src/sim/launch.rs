@@ -51,8 +51,8 @@ pub struct Options {
     pub schedule: Schedule,
     /// From 1 to 64. A size that the kernel requires takes its place.
     pub sub_group_size: u32,
-    /// For one work-group.
-    pub max_steps: u64,
+    /// For one work-group. Without a limit it has [`DEFAULT_MAX_STEPS`], or more if its loops must end.
+    pub max_steps: Option<u64>,
     /// Fills [`super::Outcome::costs`], and adds the cost notes to the findings.
     pub cost: bool,
     /// Fills [`super::Outcome::trace`].
@@ -67,7 +67,7 @@ impl Default for Options {
         Options {
             schedule: Schedule::Lockstep,
             sub_group_size: 8,
-            max_steps: DEFAULT_MAX_STEPS,
+            max_steps: None,
             cost: false,
             trace: false,
             footprints: false,

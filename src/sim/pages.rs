@@ -5,17 +5,17 @@
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::check::race::Filter;
+use super::check::race::{Claim, Claimants, Clash, Filter};
 use super::memory::{Memory, count_marked};
 
-pub const PAGE_BYTES: usize = 8192;
+const PAGE_BYTES: usize = 8192;
 
 pub type Part<'m> = Memory<&'m mut [u8], &'m mut [u64]>;
 
 #[repr(align(64))]
 pub struct Page<'m> {
     part: Part<'m>,
-    pub filter: Filter,
+    filter: Filter,
     /// `None` until the page is written.
     before: Option<Saved>,
 }
@@ -37,6 +37,14 @@ impl<'m> Page<'m> {
             self.before = Some(self.save());
         }
         &mut self.part
+    }
+
+    /// Shows a piece of an access to the race filter. `who` makes the whole access.
+    #[inline(always)]
+    pub fn claim(&mut self, piece: &Piece, who: Claimants, claim: &Claim) -> Result<(), Clash> {
+        let who = who.after(piece.skipped);
+        self.filter
+            .claim(PAGE_BYTES, piece.range.clone(), who, claim)
     }
 
     #[inline(never)]

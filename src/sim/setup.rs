@@ -132,10 +132,11 @@ impl<'m> Setup<'m> {
             sub_group_size: sub_group_size.max(1) as usize,
             capacity: launch.range.group_size() as usize,
             max_steps: match launch.options.max_steps {
-                DEFAULT_MAX_STEPS if plan.loops.iter().all(|found| found.is_counted) => {
+                Some(limit) => limit,
+                None if plan.loops.iter().all(|found| found.is_counted) => {
                     DEFAULT_MAX_STEPS * PATIENCE
                 }
-                limit => limit,
+                None => DEFAULT_MAX_STEPS,
             },
         };
         let homes = setup.house(plan, memories);

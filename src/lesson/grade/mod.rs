@@ -254,7 +254,11 @@ impl<'a> Grader<'a> {
             .cloned();
         let options = sim::Options {
             schedule: trial.schedule,
-            max_steps: limits::steps_per_group(&plan, &trial.profile, self.exercise.max_steps)?,
+            max_steps: Some(limits::steps_per_group(
+                &plan,
+                &trial.profile,
+                self.exercise.max_steps,
+            )?),
             cost: self.exercise.bug().conditions.cost && !trial.elsewhere,
             ..sim::Options::default()
         };

@@ -75,7 +75,7 @@ pub fn settle(stage: Stage<'_>) -> Result<(Trial, Vec<String>), Error> {
         }
     }
     if trial.ran_out_of_steps() {
-        trial = search.stage.fit(trial.guess, u64::MAX)?;
+        trial = search.stage.fit(trial.guess, None)?;
     }
     let remaining = errors(&trial);
     excused.retain(|code| !remaining.contains(code) && !trial.run.partial);
@@ -125,7 +125,7 @@ impl Search<'_> {
         let for_item = (launch / self.stage.items()).clamp(least, most);
         self.stage.fit(
             guess,
-            for_item.saturating_mul(self.stage.group_size()).min(group),
+            Some(for_item.saturating_mul(self.stage.group_size()).min(group)),
         )
     }
 

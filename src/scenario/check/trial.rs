@@ -8,7 +8,7 @@ use crate::ir::Parameter;
 use crate::scenario::contents::{is_local, takes_buffer};
 use crate::scenario::simulator::Built;
 use crate::scenario::{Argument, Call, Error, Layout, Plan, Simulator, SimulatorRun};
-use crate::sim::{MAX_MEMORY_BYTES, Options, Usage};
+use crate::sim::{DEFAULT_MAX_STEPS, MAX_MEMORY_BYTES, Options, Usage};
 
 /// Made-up whole numbers start no smaller, so that loops turn a few times.
 const SMALLEST_SIZE: u64 = 4;
@@ -262,12 +262,12 @@ impl<'a> Stage<'a> {
     }
 
     /// Runs a guess again and again, until its memory is roomy enough.
-    pub fn fit(&self, guess: Guess, max_steps: u64) -> Result<Trial, Error> {
+    pub fn fit(&self, guess: Guess, max_steps: Option<u64>) -> Result<Trial, Error> {
         let options = &self.simulator.options;
         let simulator = Simulator {
             profile: self.simulator.profile.clone(),
             options: Options {
-                max_steps: max_steps.min(options.max_steps),
+                max_steps: max_steps.into_iter().chain(options.max_steps).min(),
                 cost: false,
                 trace: false,
                 ..options.clone()
@@ -395,7 +395,7 @@ impl<'a> Stage<'a> {
             effort: 0,
         };
         let steps = if trial.ran_out_of_steps() {
-            simulator.options.max_steps
+            simulator.options.max_steps.unwrap_or(DEFAULT_MAX_STEPS)
         } else if trial.faults().next().is_some() {
             trial.steps().saturating_mul(COST_OF_FINDINGS)
         } else {

@@ -1,12 +1,13 @@
 //! Atomic instructions.
 
 use super::address::Target;
-use super::bulk::{all_written, read, write};
+use super::bulk::all_written;
+use super::gather::{read, write};
 use super::{Machine, Parcel, Stop};
 use crate::finding::AccessKind;
 use crate::ir::{Atomic, AtomicOp, BinaryOp, Comparison, Number, Scalar, Scope, eval};
 use crate::sim::check::race::{Claim, Exchange, History, Mode};
-use crate::sim::pages::{PAGE_BYTES, pieces};
+use crate::sim::pages::pieces;
 use crate::sim::plan::{Place, SiteId};
 use crate::sim::probe::Event;
 use crate::sim::registers::{Registers, Word};
@@ -92,11 +93,8 @@ impl Machine<'_, '_> {
             .expect("the code was made from this site");
         let (reads, writes) = (atomic.op != AtomicOp::Store, atomic.op != AtomicOp::Load);
         let is_plain = !self.races.follows_atomics() && place.align >= place.bytes as i64;
-        let done = match if is_plain {
-            self.resolve(place, reads, writes)
-        } else {
-            None
-        } {
+        let target = is_plain.then(|| self.resolve(place, reads, writes));
+        let done = match target.flatten() {
             Some(target) if place.bytes == 4 => {
                 self.atomic_in_bulk::<u32, 4>(place, atomic, &target)?
             }
@@ -126,17 +124,17 @@ impl Machine<'_, '_> {
         self.races.claim(home, mode, history, shareable)
     }
 
-    /// False, with nothing changed, if it meets an unwritten byte.
+    /// False, with nothing changed, if the work-items must go one by one.
     fn atomic_in_bulk<T: Word, const N: usize>(
         &mut self,
         place: &Place,
         atomic: &Atomic,
         target: &Target,
     ) -> Result<bool, Stop> {
-        let (claim, backwards) = (
-            self.atomic_claim(place.site, target.home),
-            self.runs_backwards(),
-        );
+        if matches!(target.home, Home::Local(_)) && self.runs_backwards() {
+            return Ok(false);
+        }
+        let claim = self.atomic_claim(place.site, target.home);
         if target.uniform || target.filtered || matches!(target.home, Home::Paged(_)) {
             self.find_runs(target, N);
         }
@@ -163,7 +161,7 @@ impl Machine<'_, '_> {
             });
         }
         match target.home {
-            Home::Local(own) if !backwards => {
+            Home::Local(own) => {
                 let (memory, offsets) = (
                     &mut self.own[own],
                     &scratch.offsets[..self.active.chunks.len()],
@@ -192,10 +190,7 @@ impl Machine<'_, '_> {
                     for piece in pieces(run.range(N)) {
                         let page = cursor.page(piece.page);
                         if target.filtered {
-                            let who = run.claimants(N).after(piece.skipped);
-                            let claimed =
-                                page.filter
-                                    .claim(PAGE_BYTES, piece.range.clone(), who, &claim);
+                            let claimed = page.claim(&piece, run.claimants(N), &claim);
                             claimed.map_err(|clash| clash.in_home(target.home))?;
                         }
                         let bytes = &mut *page.part_mut().bytes;

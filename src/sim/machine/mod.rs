@@ -5,6 +5,7 @@ mod async_copy;
 mod atomic;
 mod bulk;
 mod collective;
+mod gather;
 mod group;
 mod meeting;
 mod pointers;

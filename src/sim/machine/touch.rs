@@ -9,7 +9,7 @@ use crate::sim::memory::{Memory, Storage};
 use crate::sim::pages::pieces;
 use crate::sim::plan::SiteId;
 use crate::sim::probe::Event;
-use crate::sim::setup::Home;
+use crate::sim::setup::{Home, Setup};
 
 #[derive(Clone, Copy)]
 pub struct Touch<'a> {
@@ -85,6 +85,22 @@ impl Parcel {
             .map(|at| at - skipped + range.start)
         {
             memory.erase(at..at + 1);
+        }
+    }
+}
+
+impl Setup<'_> {
+    /// Appends to the parcel, unless the home is a machine's own.
+    pub fn fetch_global(&self, home: Home, range: Range<usize>, parcel: &mut Parcel) {
+        match home {
+            Home::Frozen(frozen) => parcel.take_from(&*self.frozen[frozen], range),
+            Home::Paged(paged) => {
+                let mut cursor = self.paged[paged].cursor();
+                for piece in pieces(range) {
+                    parcel.take_from(cursor.page(piece.page).part(), piece.range);
+                }
+            }
+            Home::Local(_) | Home::Private(_) | Home::Nowhere => {}
         }
     }
 }
@@ -169,14 +185,7 @@ impl Machine<'_, '_> {
     pub fn fetch_from(&self, home: Home, range: Range<usize>, parcel: &mut Parcel) {
         match home {
             Home::Local(own) | Home::Private(own) => parcel.take_from(&self.own[own], range),
-            Home::Frozen(frozen) => parcel.take_from(&*self.setup.frozen[frozen], range),
-            Home::Paged(paged) => {
-                let mut cursor = self.setup.paged[paged].cursor();
-                pieces(range).for_each(|piece| {
-                    parcel.take_from(cursor.page(piece.page).part(), piece.range)
-                });
-            }
-            Home::Nowhere => {}
+            _ => self.setup.fetch_global(home, range, parcel),
         }
     }
 

@@ -8,7 +8,6 @@ use crate::finding::{
 };
 use crate::ir::{DataType, Number, Op};
 use crate::sim::machine::{Machine, Parcel, Stop, Touch};
-use crate::sim::pass::Pass;
 use crate::sim::plan::SiteId;
 use crate::sim::setup::{Home, Setup};
 use crate::sim::{Argument, Step, StepKind, Trace, TracedFile, TracedRegion};
@@ -59,7 +58,7 @@ pub fn record(replay: &Replay<'_, '_>, findings: &[Finding]) -> Trace {
         regions: vec![None; setup.allocations.len()],
         tick: 0,
     };
-    recorder.add_regions(replay);
+    recorder.add_regions(setup);
     let _ = replay.run(Some(&mut recorder));
     recorder.trace
 }
@@ -155,17 +154,15 @@ fn involved(detail: &Detail) -> Vec<&WorkItem> {
 
 impl Recorder {
     /// The arguments, with what they hold before the launch. Other regions are added when touched.
-    fn add_regions(&mut self, replay: &Replay<'_, '_>) {
-        replay.setup.rewind();
-        let pass = Pass::new(replay.setup, replay.schedule);
-        let machine = Machine::new(replay.setup, replay.plan, &pass, 0);
-        for allocation in replay.setup.numbering.first_parameter..replay.setup.allocations.len() {
-            self.region(&machine, allocation);
+    fn add_regions(&mut self, setup: &Setup<'_>) {
+        setup.rewind();
+        for allocation in setup.numbering.first_parameter..setup.allocations.len() {
+            self.region(setup, allocation);
         }
     }
 
-    fn region(&mut self, machine: &Machine<'_, '_>, index: usize) -> Option<usize> {
-        let allocation = machine.setup.allocation(index)?;
+    fn region(&mut self, setup: &Setup<'_>, index: usize) -> Option<usize> {
+        let allocation = setup.allocation(index)?;
         if self.regions[index].is_none() {
             let (mut initial, mut offset, mut parcel) = (Vec::new(), 0, Parcel::default());
             while matches!(allocation.home, Home::Frozen(_) | Home::Paged(_))
@@ -177,7 +174,7 @@ impl Recorder {
                     break;
                 }
                 parcel.clear();
-                machine.fetch_from(
+                setup.fetch_global(
                     allocation.home,
                     allocation.start + offset..allocation.start + end,
                     &mut parcel,
@@ -192,7 +189,7 @@ impl Recorder {
             }
             self.regions[index] = Some(self.trace.regions.len());
             self.trace.regions.push(TracedRegion {
-                region: machine.setup.region(index)?,
+                region: setup.region(index)?,
                 initial,
             });
         }
@@ -251,7 +248,7 @@ impl Recorder {
         let indices = machine.work_out_indices(touch);
         let kind = StepKind::Access {
             kind: touch.kind,
-            region: self.region(machine, touch.allocation)?,
+            region: self.region(machine.setup, touch.allocation)?,
             offset: touch.offset,
             element: machine.name_element(touch, &indices),
             indices,

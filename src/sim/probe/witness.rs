@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Event, Probe, Replay};
 use crate::finding::{Access, AccessKind};
-use crate::ir::Scalar;
+use crate::ir::{Number, Scalar};
 use crate::sim::check::race::{Pair, Side};
 use crate::sim::machine::{Machine, Parcel, Stop, Touch};
 use crate::sim::plan::SiteId;
@@ -46,11 +46,20 @@ impl Element {
     pub fn value(&self, machine: &Machine<'_, '_>) -> u64 {
         let mut parcel = Parcel::default();
         machine.fetch_from(self.home, self.range.clone(), &mut parcel);
-        parcel
-            .bytes
-            .iter()
-            .rev()
-            .fold(0, |bits, &byte| bits << 8 | u64::from(byte))
+        self.number(parcel).bits
+    }
+
+    /// For an element of global memory, which outlasts every machine.
+    pub fn global_value(&self, setup: &Setup<'_>) -> Number {
+        let mut parcel = Parcel::default();
+        setup.fetch_global(self.home, self.range.clone(), &mut parcel);
+        self.number(parcel)
+    }
+
+    /// The end of its buffer may cut an element short.
+    fn number(&self, mut parcel: Parcel) -> Number {
+        parcel.bytes.resize(self.ty.size() as usize, 0);
+        Number::read(self.ty, &parcel.bytes)
     }
 
     pub fn set(&self, machine: &mut Machine<'_, '_>, bits: u64) {

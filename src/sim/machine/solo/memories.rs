@@ -5,9 +5,9 @@ use std::ops::Range;
 use crate::ir::pointer;
 use crate::sim::check::race::{Claimants, Races, Watch};
 use crate::sim::machine::Versions;
-use crate::sim::machine::bulk::{by_size, read, write};
+use crate::sim::machine::gather::{by_size, read, write};
 use crate::sim::memory::{Memory, Storage};
-use crate::sim::pages::{Cursor, PAGE_BYTES, Page};
+use crate::sim::pages::{Cursor, Page, pieces};
 use crate::sim::pass::Reach;
 use crate::sim::plan::Place;
 use crate::sim::registers::{Singles, Word};
@@ -66,15 +66,15 @@ impl<'m> Memories<'_, 'm> {
         range: Range<usize>,
         writes: bool,
     ) -> Option<(&mut Page<'m>, Range<usize>)> {
-        let within = range.start % PAGE_BYTES..range.start % PAGE_BYTES + range.len();
+        let piece = pieces(range.clone()).next()?;
+        (piece.range.len() == range.len()).then_some(())?;
         self.cursor.take_if(|(held, _)| *held != paged);
         let cursor = &mut self
             .cursor
             .get_or_insert_with(|| (paged, self.setup.paged[paged].cursor()))
             .1;
-        let page = cursor.page(range.start / PAGE_BYTES);
+        let page = cursor.page(piece.page);
         match self.races.watch[allocation] {
-            _ if within.end > PAGE_BYTES => return None,
             Watch::Off => {}
             Watch::Filter => {
                 let who = Claimants::Consecutive {
@@ -83,13 +83,11 @@ impl<'m> Memories<'_, 'm> {
                     skipped: 0,
                 };
                 let claim = self.races.plain_claim(Home::Paged(paged), writes);
-                page.filter
-                    .claim(PAGE_BYTES, within.clone(), who, &claim)
-                    .ok()?;
+                page.claim(&piece, who, &claim).ok()?;
             }
             Watch::Exact(_) => return None,
         }
-        Some((page, within))
+        Some((page, piece.range))
     }
 
     #[inline(never)]
