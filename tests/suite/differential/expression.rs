@@ -188,7 +188,13 @@ impl Generator {
                     "min", "max", "abs_diff", "add_sat", "sub_sat", "hadd", "rhadd", "mul_hi",
                     "rotate",
                 ];
-                (pick(&mut self.rng, &names), vec![a, b])
+                match pick(&mut self.rng, &names) {
+                    // PoCL 3.1 is wrong where a constant makes the signed difference overflow.
+                    "abs_diff" if ty.signed && ty.bits >= 32 => {
+                        ("abs_diff", vec![format!("{a} >> 1"), format!("{b} >> 1")])
+                    }
+                    name => (name, vec![a, b]),
+                }
             }
         };
         format!("{name}({})", arguments.join(", "))
