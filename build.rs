@@ -11,7 +11,7 @@ use std::process::Command;
 const EMBED: &str = "PLAYGROUND_EMBED_PLATFORM";
 
 fn main() {
-    println!("cargo::rustc-check-cfg=cfg(embedded_platform)");
+    println!("cargo::rustc-check-cfg=cfg(embedded_platform, fuzzing)");
     println!("cargo::rerun-if-env-changed={EMBED}");
     // `include_dir!` does not tell Cargo what it reads.
     watch(&["lessons", "kernels"]);
@@ -20,7 +20,8 @@ fn main() {
     }
     // The platform's threads and signal handlers outlive a loader's `dlclose`.
     println!("cargo::rustc-cdylib-link-arg=-Wl,-z,nodelete");
-    let wanted = env::var(EMBED).map_or(variable("PROFILE") == "release", |choice| choice != "0");
+    let is_for_users = variable("PROFILE") == "release" && env::var("CARGO_CFG_FUZZING").is_err();
+    let wanted = env::var(EMBED).map_or(is_for_users, |choice| choice != "0");
     // The nested build has no `cli` feature, which ends the recursion.
     if wanted && cfg!(feature = "cli") {
         watch(&["src", "Cargo.toml", "Cargo.lock"]);

@@ -65,3 +65,6 @@ pub use api::{Check, Error, Finding, Report, Severity, Value, Verdict};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main;
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub use cli::run_arguments;

@@ -68,6 +68,13 @@ enum Command {
     DeviceWorker,
 }
 
+impl Cli {
+    fn run(self) -> Status {
+        let status = self.global.apply().and_then(|()| self.command.run());
+        status.unwrap_or_else(|failure| failure.report())
+    }
+}
+
 impl Command {
     fn run(self) -> Result<Status, Failure> {
         match self {
@@ -89,7 +96,14 @@ impl Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
-    let status = cli.global.apply().and_then(|()| cli.command.run());
-    ExitCode::from(status.unwrap_or_else(|failure| failure.report()).code())
+    ExitCode::from(Cli::parse().run().code())
+}
+
+/// The fuzzer's entry point. Refused arguments do not end its process.
+#[cfg(fuzzing)]
+pub fn run_arguments(arguments: Vec<String>) {
+    match Cli::try_parse_from(arguments) {
+        Ok(cli) => _ = cli.run(),
+        Err(error) => _ = error.print(),
+    }
 }

@@ -22,12 +22,12 @@ const ODD_BYTES: [&[u8]; 12] = [
 ];
 const MOST_BYTES: usize = 1 << 18;
 
-type Word = &'static [u8];
+type Word<'a> = &'a [u8];
 
 pub struct Corpus {
-    texts: Vec<Vec<Word>>,
+    texts: Vec<Vec<Word<'static>>>,
     /// Words that the texts may lack.
-    dictionary: Vec<Word>,
+    dictionary: Vec<Word<'static>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -49,7 +49,7 @@ fn kind(word: &[u8]) -> Kind {
     }
 }
 
-fn words(text: &'static [u8]) -> Vec<Word> {
+fn words(text: &[u8]) -> Vec<Word<'_>> {
     let joined = |&a: &u8, &b: &u8| match (kind(&[a]), kind(&[b])) {
         (Kind::Name | Kind::Number, Kind::Name | Kind::Number) => true,
         (a, b) => a == b && a != Kind::Other,
@@ -69,8 +69,9 @@ impl Corpus {
         }
     }
 
-    pub fn mutant(&self, rng: &mut Rng) -> Vec<u8> {
-        let mut text = pick(rng, &self.texts).clone();
+    /// A changed copy of `parent`, or else of one of the texts.
+    pub fn mutant(&self, parent: Option<&[u8]>, rng: &mut Rng) -> Vec<u8> {
+        let mut text = parent.map_or_else(|| pick(rng, &self.texts).clone(), words);
         for _ in 0..*pick(rng, &[1, 1, 1, 2, 2, 3, 8]) {
             if !text.is_empty() {
                 self.mutate(&mut text, rng);
@@ -84,7 +85,7 @@ impl Corpus {
     }
 
     /// Puts an earlier variable or number in the place of another, which often still compiles.
-    fn change_operand(&self, text: &mut [Word], near: usize, rng: &mut Rng) {
+    fn change_operand(&self, text: &mut [Word<'_>], near: usize, rng: &mut Rng) {
         let is_operand = |&at: &usize| {
             matches!(kind(text[at]), Kind::Name | Kind::Number)
                 && text.get(at + 1).is_none_or(|next| next != b"(")
@@ -100,7 +101,7 @@ impl Corpus {
         }
     }
 
-    fn mutate(&self, text: &mut Vec<Word>, rng: &mut Rng) {
+    fn mutate(&self, text: &mut Vec<Word<'_>>, rng: &mut Rng) {
         let at = rng.usize(..text.len());
         let run = at..text.len().min(at + rng.usize(1..8));
         let next = |wanted: Kind| {
@@ -131,10 +132,10 @@ impl Corpus {
             13 => _ = text.drain(line_round(text, at)),
             14..16 => {
                 let own = text.clone();
-                let source = if rng.bool() {
+                let source: &[Word<'_>] = if rng.bool() {
                     &own
                 } else {
-                    pick(rng, &self.texts)
+                    &pick(rng, &self.texts)[..]
                 };
                 let line = &source[line_round(source, rng.usize(..source.len()))];
                 let start = line_round(text, at).start;
@@ -161,7 +162,7 @@ impl Corpus {
 }
 
 /// The line that holds a word, with its line break.
-fn line_round(text: &[Word], at: usize) -> std::ops::Range<usize> {
+fn line_round(text: &[Word<'_>], at: usize) -> std::ops::Range<usize> {
     let breaks = |&index: &usize| text[index].contains(&b'\n');
     let start = (0..at).rfind(breaks).map_or(0, |before| before + 1);
     start

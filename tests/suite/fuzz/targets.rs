@@ -1,0 +1,156 @@
+//! What is fuzzed. The coverage-guided fuzzer in `fuzz/` is built from this file too.
+
+use std::ops::Range;
+use std::path::Path;
+
+use fastrand::Rng;
+use include_dir::Dir;
+
+use super::mutate::Corpus;
+use super::{KERNELS, Kernel, SEEDS};
+
+/// So many work-items or elements may be valid, and then make a long job, which is no hang.
+const LARGE: Range<f64> = 1e5..1e14;
+
+pub struct Target {
+    pub name: &'static str,
+    pub corpus: fn() -> Corpus,
+    /// What an input is saved as.
+    file: &'static str,
+    /// The arguments that read an input, if it is worth a run.
+    arguments: fn(&str, &mut Rng) -> Option<String>,
+}
+
+pub const TARGETS: [Target; 5] = [
+    Target {
+        name: "preprocessor",
+        corpus: || Corpus::new(texts(&SEEDS, "h"), include_str!("words/preprocessor.txt")),
+        file: "input.cl",
+        arguments: check_kernel,
+    },
+    Target {
+        name: "opencl-c",
+        corpus: || {
+            let generated = (0..20).map(|seed| Kernel::generate(seed).source.leak().as_bytes());
+            let mut all = [texts(&KERNELS, "cl"), texts(&SEEDS, "cl").repeat(20)].concat();
+            all.extend(generated);
+            Corpus::new(all, include_str!("words/opencl-c.txt"))
+        },
+        file: "input.cl",
+        arguments: check_kernel,
+    },
+    Target {
+        name: "sim",
+        corpus: || Corpus::new(texts(&SEEDS, "sim"), include_str!("words/sim.txt")),
+        file: "input.sim",
+        arguments: run_launch_file,
+    },
+    Target {
+        name: "values",
+        corpus: || {
+            let lines = include_str!("seeds/values.txt").lines().map(str::as_bytes);
+            let files = [texts(&SEEDS, "csv"), texts(&SEEDS, "npy")].concat();
+            Corpus::new(lines.chain(files), include_str!("words/values.txt"))
+        },
+        file: "input.csv",
+        arguments: pass_value,
+    },
+    Target {
+        name: "scenario",
+        corpus: || Corpus::new(texts(&SEEDS, "toml"), include_str!("words/scenario.txt")),
+        file: "input.toml",
+        arguments: run_scenario,
+    },
+];
+
+impl Target {
+    pub fn named(name: &str) -> &'static Target {
+        let target = TARGETS.iter().find(|target| target.name == name);
+        target.unwrap_or_else(|| panic!("there is no target {name}"))
+    }
+
+    /// Saves an input in a furnished folder, and gives its arguments, if it is worth a run.
+    pub fn prepare(&self, folder: &Path, input: &[u8]) -> Option<String> {
+        // The input alone picks the flags, so that it repeats its run.
+        let seed = input.iter().fold(0u64, |sum, &byte| {
+            sum.wrapping_mul(31).wrapping_add(byte.into())
+        });
+        let mut rng = Rng::with_seed(seed);
+        let arguments = (self.arguments)(&String::from_utf8_lossy(input), &mut rng)?;
+        std::fs::write(folder.join(self.file), input).expect("the folder is writable");
+        let format = if rng.u8(..4) == 0 { " --json" } else { "" };
+        Some(format!("{arguments} --max-steps 20000{format}"))
+    }
+}
+
+/// Saves the files that inputs refer to.
+pub fn furnish(folder: &Path) {
+    SEEDS.extract(folder).expect("the folder is writable");
+}
+
+fn texts(folder: &'static Dir<'static>, extension: &str) -> Vec<&'static [u8]> {
+    let own = folder
+        .files()
+        .filter(|file| file.path().extension() == Some(extension.as_ref()));
+    let below = folder.dirs().flat_map(|inner| texts(inner, extension));
+    own.map(|file| file.contents()).chain(below).collect()
+}
+
+fn check_kernel(_: &str, rng: &mut Rng) -> Option<String> {
+    let choices: [&[&str]; 4] = [
+        &[
+            "--global 4",
+            "--global 12 --local 6",
+            "--global 3,2",
+            "--global 10 --local 4",
+        ],
+        &["--std CL1.2", "--std CL2.0", "--std CL2.0", "--std CL3.0"],
+        &[
+            "",
+            "",
+            "--schedule reverse",
+            "--schedule serial",
+            "--schedule random:1",
+        ],
+        &[
+            "",
+            "",
+            "",
+            "--cost",
+            "--profile small-igpu",
+            "--html page.html",
+        ],
+    ];
+    let flags = choices.map(|flags| flags[rng.usize(..flags.len())]);
+    Some(format!("check input.cl {}", flags.join(" ")))
+}
+
+fn run_launch_file(input: &str, _: &mut Rng) -> Option<String> {
+    let lines = input
+        .split(['\n', '\r'])
+        .flat_map(|line| line.split('#').next());
+    let global = lines.flat_map(str::split_whitespace).skip(2).take(3);
+    let work_items: f64 = global.map(|size| size.parse().unwrap_or(0.0)).product();
+    (!LARGE.contains(&work_items)).then(|| "run input.sim".to_owned())
+}
+
+fn run_scenario(_: &str, rng: &mut Rng) -> Option<String> {
+    let flags = ["", "", "", "--profile small-igpu", "--html page.html"];
+    Some(format!(
+        "run input.toml {}",
+        flags[rng.usize(..flags.len())]
+    ))
+}
+
+fn pass_value(input: &str, rng: &mut Rng) -> Option<String> {
+    let names = [
+        "ints", "reals", "vectors", "pairs", "scratch", "count", "scale",
+    ];
+    let name = names[rng.usize(..names.len())];
+    let flag = if rng.u8(..4) == 0 { "expect" } else { "arg" };
+    let is_file = input.contains(['\n', '\0']) || input.len() > 30_000;
+    let value = if is_file { "@input.csv" } else { input };
+    let argument = format!("--{flag}={name}={value}");
+    let quoted = shlex::try_quote(&argument).expect("it has no zero byte");
+    Some(format!("check arguments.cl --global 4 {quoted}"))
+}
