@@ -1,10 +1,9 @@
 //! `playground lesson new` and `playground lesson verify`: a teacher's own lessons.
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
 
 use super::console;
+use super::files::write_all_new;
 use super::lesson::LessonName;
 use super::status::{Failure, Status};
 use crate::lesson::{self, Folder, Lesson, Player, Sweeping};
@@ -49,7 +48,7 @@ fn create(folder: &Path, from: Option<&str>) -> Result<Status, Failure> {
     }
     let original = from.map(lesson::find).transpose()?;
     let files = lesson::scaffold(original.as_ref().map(|lesson| &lesson.folder))?;
-    write_all(folder, &files).map_err(|error| format!("cannot write {shown}: {}", error.kind()))?;
+    write_all_new(folder, &files)?;
 
     let names = Vec::from_iter(files.iter().map(|(name, _)| name.as_str())).join("\n  ");
     // With `./`, the folder cannot be taken for a built-in lesson of the same name.
@@ -61,17 +60,6 @@ fn create(folder: &Path, from: Option<&str>) -> Result<Status, Failure> {
          Prove it: playground lesson verify {argument}\n"
     )))?;
     Ok(Status::Clean)
-}
-
-/// Writes every file or none.
-fn write_all(folder: &Path, files: &[(String, Vec<u8>)]) -> io::Result<()> {
-    fs::create_dir_all(folder)?;
-    let staging = tempfile::tempdir_in(folder)?;
-    for (name, contents) in files {
-        fs::write(staging.path().join(name), contents)?;
-    }
-    let mut names = files.iter().map(|(name, _)| name);
-    names.try_for_each(|name| fs::rename(staging.path().join(name), folder.join(name)))
 }
 
 fn verify(names: &[String], as_json: bool, terminal: Terminal) -> Result<Status, Failure> {

@@ -96,6 +96,7 @@ impl Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
+    files::survive_size_limit();
     ExitCode::from(Cli::parse().run().code())
 }
 

@@ -1,11 +1,10 @@
 //! A student's folder: one file for each exercise, and a hidden folder with the rest.
 
 use std::fs;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::progress::{PROGRESS_FILE, Progress};
-use crate::cli::files::write_atomically;
+use crate::cli::files::{write_atomically, write_new};
 use crate::cli::status::Failure;
 use crate::lesson::{self, Exercise, Folder, Grade, Grader, Lesson, Submission};
 use crate::scenario::did_you_mean;
@@ -150,21 +149,4 @@ pub fn path_of(exercise: &Exercise) -> PathBuf {
 fn create_folder(path: &Path) -> Result<(), Failure> {
     fs::create_dir_all(path)
         .map_err(|error| format!("cannot make the folder {}: {error}", path.display()).into())
-}
-
-/// Writes a whole file or none. `false` if one of that name is there already.
-fn write_new(path: &Path, contents: &[u8]) -> Result<bool, Failure> {
-    let attempt = || {
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let mut file = builder.tempfile_in(path.parent().unwrap_or(path))?;
-        file.write_all(contents)?;
-        file.persist_noclobber(path).map_err(|error| error.error)
-    };
-    match attempt() {
-        Ok(_) => Ok(true),
-        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
-        Err(error) => Err(format!("cannot write {}: {error}", path.display()).into()),
-    }
 }
