@@ -17,6 +17,7 @@ use super::worker;
 pub const VENDORS: &str = "OCL_ICD_VENDORS";
 
 const MAX_PRINTED_BYTES: usize = 1 << 20;
+const PIECE_BYTES: u64 = 64 << 10;
 /// How often an interrupt is looked for.
 const GLANCE: Duration = Duration::from_millis(50);
 /// For a process that is ending. One that is stuck inside a driver may not even be killed.
@@ -34,8 +35,8 @@ pub enum Failure {
     Interrupted,
 }
 
-/// Dropping it kills the process. Should the tool itself be killed, the worker sees its standard
-/// input close, and exits.
+/// Dropping it kills the process, and any that a driver has started, such as a linker. Should the
+/// tool itself be killed, the worker sees its standard input close, and does the same.
 pub struct Child<'a> {
     process: process::Child,
     heard: Receiver<Heard>,
@@ -64,6 +65,8 @@ impl<'a> Child<'a> {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::null());
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
         command.envs(alone.map(|file| (VENDORS, file)));
         let (sender, heard) = mpsc::channel();
         let mut child = Child {
@@ -93,6 +96,10 @@ impl<'a> Child<'a> {
                 Err(RecvTimeoutError::Disconnected) => {
                     return Err(Failure::Died(self.process.wait_timeout(PARTING)?));
                 }
+                // A process that the driver started may hold the pipe open after a crash.
+                Err(RecvTimeoutError::Timeout) if self.process.try_wait()?.is_some() => {
+                    kill_group(self.process.id());
+                }
                 Err(RecvTimeoutError::Timeout) => {}
             }
             if started.elapsed() > limit {
@@ -104,9 +111,19 @@ impl<'a> Child<'a> {
 
 impl Drop for Child<'_> {
     fn drop(&mut self) {
+        kill_group(self.process.id());
         // Both fail only if it has gone already.
         let _ = self.process.kill();
         let _ = self.process.wait_timeout(PARTING);
+    }
+}
+
+/// Kills the process group that a worker leads.
+pub fn kill_group(worker: u32) {
+    #[cfg(unix)]
+    // SAFETY: the call has no preconditions.
+    unsafe {
+        libc::killpg(worker as libc::pid_t, libc::SIGKILL);
     }
 }
 
@@ -124,7 +141,16 @@ fn listen(stdout: impl Read, sender: &Sender<Heard>) -> Option<()> {
     let mut stdout = BufReader::new(stdout);
     let mut room = MAX_PRINTED_BYTES;
     let mut bytes = Vec::new();
-    while stdout.read_until(b'\n', &mut bytes).ok()? > 0 {
+    // A kernel may print without end, and without a line break. Only a reply is gathered whole.
+    while (&mut stdout)
+        .take(PIECE_BYTES)
+        .read_until(b'\n', &mut bytes)
+        .ok()?
+        > 0
+    {
+        if !bytes.ends_with(b"\n") && bytes.contains(&MARK.as_bytes()[0]) {
+            stdout.read_until(b'\n', &mut bytes).ok()?;
+        }
         let line = String::from_utf8_lossy(&bytes);
         let (printed, reply) = line.rsplit_once(MARK).unwrap_or((&line, ""));
         room = room.saturating_sub(printed.len());

@@ -10,7 +10,10 @@ pub fn of(run: &SimulatorRun) -> Option<&'static str> {
     if run.partial {
         return Some("the simulator did not finish checking it");
     }
-    run.findings.iter().find_map(of_finding)
+    // A finding shows only one of the stray accesses that share its cause.
+    let mut strays = run.launches.iter().flat_map(|launch| &launch.strays);
+    let escape = (!strays.all(is_covered)).then_some("it strays where no padding can catch it");
+    run.findings.iter().find_map(of_finding).or(escape)
 }
 
 pub fn may_hang(run: &SimulatorRun) -> bool {
@@ -22,9 +25,6 @@ pub fn may_hang(run: &SimulatorRun) -> bool {
 fn of_finding(finding: &Finding) -> Option<&'static str> {
     let mut codes = finding.folded.iter().copied().chain([finding.code()]);
     codes.find_map(of_code).or(match &finding.detail {
-        Detail::OutOfBounds(stray) if !is_covered(stray) => {
-            Some("it strays where no padding can catch it")
-        }
         Detail::Host(fault) => match &**fault {
             HostFault::LongRunning(long) if !long.extrapolated => Some("it may outlast a watchdog"),
             _ => None,
@@ -39,6 +39,7 @@ fn of_code(code: Code) -> Option<&'static str> {
         Code::BarrierDivergence | Code::DivergentCollective => {
             Some("its work-items may wait for each other for ever")
         }
+        Code::MisalignedAccess => Some("its misaligned access may fault a GPU"),
         _ if code.is_shortcoming() => Some("the simulator could not check it"),
         _ => None,
     }

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 
 use super::Array;
-use crate::finding::{Code, CostlyAccess, Finding, Severity, WrongResult};
+use crate::finding::{Code, CostlyAccess, Finding, OutOfBounds, Severity, WrongResult};
 use crate::sim::{NdRange, Schedule, Trace, Usage, Work};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -141,6 +141,7 @@ pub struct LaunchRun {
     /// For each parameter, the index of the plan's buffer that it was given.
     pub buffers: Vec<Option<usize>>,
     pub usage: Vec<Usage>,
+    pub strays: Vec<OutOfBounds>,
     pub work: Work,
     pub costs: Vec<CostlyAccess>,
     pub trace: Option<Trace>,

@@ -305,6 +305,7 @@ impl<'p> Session<'p> {
             range: record.range,
             buffers: arguments.iter().map(Argument::buffer).collect(),
             usage: record.outcome.usage,
+            strays: record.outcome.strays,
             work: record.outcome.work,
             costs: record.outcome.costs,
             trace: record.outcome.trace,

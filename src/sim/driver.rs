@@ -82,6 +82,7 @@ fn run_within_limits(launch: &Launch<'_>, memories: &mut [&mut Memory]) -> Resul
     });
     let mut outcome = Outcome {
         ending,
+        strays: faults.strays(),
         printed,
         usage: usage.collect(),
         work,

@@ -5,13 +5,15 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::Trace;
-use crate::finding::{CostlyAccess, Finding};
+use crate::finding::{CostlyAccess, Finding, OutOfBounds};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Outcome {
     pub ending: Ending,
     /// In the order of their first occurrence.
     pub findings: Vec<Finding>,
+    /// The stray accesses of each place to each allocation, which `findings` merges and folds.
+    pub strays: Vec<OutOfBounds>,
     /// What `printf` printed, group by group.
     pub printed: String,
     /// One for each parameter.

@@ -233,7 +233,11 @@ impl Unruly {
     }
 
     pub fn command(&self, fault: &str, flags: &str) -> Command {
-        let line = format!("check k.cl --json --device {POCL} {flags}");
+        self.any_command(fault, &format!("check k.cl {flags}"))
+    }
+
+    pub fn any_command(&self, fault: &str, line: &str) -> Command {
+        let line = format!("{line} --json --device {POCL}");
         let mut command = with_variable(&self.folder, "OPENCL_DYLIB_PATH", &self.library, &line);
         command.env("UNRULY", fault);
         command
@@ -251,10 +255,12 @@ fn a_broken_driver_never_takes_the_tool_down() {
         ("crash-listing", "skipped", "SIGABRT"),
         ("crash", "crashed", "SIGABRT"),
         ("fail", "crashed", "CL_OUT_OF_RESOURCES"),
-        ("hang", "timed-out", "no answer in 10 s"),
+        ("hang", "timed-out", "no answer in 1 s"),
+        ("babble", "timed-out", "no answer in 1 s"),
     ] {
+        let seconds = if status == "timed-out" { 1 } else { 200 };
         let report = unruly
-            .run(fault, "--global 2 --device-timeout 10")
+            .run(fault, &format!("--global 2 --device-timeout {seconds}"))
             .exits(0)
             .json();
         assert_eq!(
@@ -330,6 +336,22 @@ fn nothing_that_may_harm_a_gpu_is_sent_to_one() {
         ),
         (
             "kernel void k(global int *a) { local int s[2]; s[a[0] + 2] = 1; }",
+            "--global 1",
+            "skipped",
+        ),
+        // In these the finding is about `a`, which padding would cover.
+        (
+            "kernel void k(global int *a) { local int s[1]; int i = get_global_id(0); s[i] = a[i]; }",
+            "--global 2 --local 2",
+            "skipped",
+        ),
+        (
+            "kernel void k(global int *a) { int i = a[1];\n a[i + (1 << 30)] = 1; }",
+            "--global 1",
+            "skipped",
+        ),
+        (
+            "kernel void k(global int *a) { *(global short *)((global char *)a + 1) = 1; }",
             "--global 1",
             "skipped",
         ),

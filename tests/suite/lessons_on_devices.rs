@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::device::Unruly;
 use crate::lessons::{names, variant};
 use crate::support::{Folder, command, finish, have_device, playground};
 
@@ -62,25 +63,24 @@ fn a_device_that_is_always_right_about_a_race_is_called_lucky() {
     let [tally] = &bug["device"]["tally"].as_array().unwrap()[..] else {
         panic!("PoCL runs a small group in one order: {bug}");
     };
-    assert!(tally["runs"].as_u64().unwrap() >= 10);
+    // The repeats stop early on a busy machine, but never before the second.
+    assert!(tally["runs"].as_u64().unwrap() >= 2);
     assert_eq!(tally["verdict"], "right-by-luck");
     let text = playground(&format!("lesson race-condition --device '{POCL}'")).stdout;
     assert!(text.contains("That is luck. A CPU driver"), "{text}");
 }
 
 #[test]
-fn a_missing_wait_gives_stale_data_on_pocl_and_a_flush_does_not_mend_it() {
-    if !have_device(POCL) {
-        return;
-    }
-    // On a busy machine the driver's thread may get in before the host looks.
-    let lesson = played("missing-wait --device-runs 200", POCL);
-    for name in ["buggy", "flush"] {
-        let tally = variant(&lesson, name)["device"]["tally"]
-            .as_array()
-            .unwrap();
-        let stale = |entry: &Value| entry["buffers"]["result"] == json!(vec![0; 9]);
-        assert!(tally.iter().any(stale), "{name}: {tally:?}");
+fn a_missing_wait_gives_stale_data_on_a_slow_device_and_a_flush_does_not_mend_it() {
+    // PoCL's own thread may get in before the host looks, so its reads are held back.
+    let Some(unruly) = Unruly::new() else { return };
+    let mut command = unruly.any_command("late", "lesson missing-wait --device-runs 2");
+    let lesson = finish(&mut command).exits(0).json();
+    for (name, is_stale) in [("buggy", true), ("flush", true), ("event", false)] {
+        let device = &variant(&lesson, name)["device"];
+        assert_eq!(device["status"], "ran", "{name}: {device}");
+        let holds_zeros = device["buffers"]["result"] == json!(vec![0; 9]);
+        assert_eq!(holds_zeros, is_stale, "{name}: {device}");
     }
 }
 

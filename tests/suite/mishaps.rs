@@ -1,12 +1,14 @@
 //! Faults around the tool: pipes, disks, homes and signals.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
 
 use crate::device::Unruly;
 use crate::pty::{CTRL_C, Pty};
-use crate::support::{Folder, command, finish};
+use crate::support::{BINARY, Folder, Ran, command, finish, have};
 
 const COUNT: &str = "kernel void k(global int *a) { a[get_global_id(0)] = get_global_id(0); }";
 
@@ -45,24 +47,77 @@ fn a_full_disk_is_an_error() {
     assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write the output"));
 }
 
+/// Runs a script in which `$0` is the tool.
+fn shell(folder: &Folder, script: &str) -> Ran {
+    let mut shell = std::process::Command::new("sh");
+    finish(
+        shell
+            .current_dir(folder.path())
+            .args(["-c", script, BINARY]),
+    )
+}
+
+/// The contents of every file in and under a folder.
+fn files_under(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let mut files = BTreeMap::new();
+    for path in folder.read_dir().unwrap().map(|it| it.unwrap().path()) {
+        match path.is_dir() {
+            true => files.extend(files_under(&path)),
+            false => drop(files.insert(path.clone(), fs::read(path).unwrap())),
+        }
+    }
+    files
+}
+
+/// Each writes files: over an old one, or new ones.
+const WRITERS: [&str; 5] = [
+    "check k.cl --global 8 --html old",
+    "exec --report old -- true",
+    "grade race-condition k.cl --csv old",
+    "lesson new mine",
+    "practice init work race-condition",
+];
+
 #[test]
-fn a_page_that_cannot_be_finished_leaves_the_old_one() {
-    let folder = Folder::with(&[("k.cl", COUNT)]);
-    folder
-        .playground("check k.cl --global 2 --html page.html")
-        .exits(0);
-    let old = fs::read(folder.path().join("page.html")).unwrap();
-    let mut limited = std::process::Command::new("sh");
-    let script = "trap '' XFSZ; ulimit -f 1; exec \"$0\" check k.cl --global 8 --html page.html";
-    let ran =
-        finish(
-            limited
-                .current_dir(folder.path())
-                .args(["-c", script, crate::support::BINARY]),
+fn a_file_that_cannot_be_finished_changes_nothing() {
+    let folder = Folder::with(&[("k.cl", COUNT), ("old", "")]);
+    let before = files_under(folder.path());
+    for line in WRITERS {
+        let ran = shell(&folder, &format!("ulimit -f 0; exec \"$0\" {line}")).exits(2);
+        assert!(ran.stderr.contains("too large"), "{line}: {}", ran.stderr);
+        assert_eq!(files_under(folder.path()), before, "{line}");
+    }
+}
+
+#[test]
+fn a_kill_in_the_middle_of_a_write_changes_nothing() {
+    let killer = "#include <signal.h>\nint fsync(int file) { return raise(SIGKILL); }";
+    let folder = Folder::with(&[("k.cl", COUNT), ("old", ""), ("killer.c", killer)]);
+    if !have("cc --version") {
+        return;
+    }
+    shell(&folder, "cc -shared -fPIC -o killer.so killer.c").exits(0);
+    let before = files_under(folder.path());
+    for line in WRITERS {
+        let ran = shell(
+            &folder,
+            &format!("LD_PRELOAD=./killer.so exec \"$0\" {line}"),
         );
-    assert!(ran.exits(2).stderr.contains("cannot write page.html"));
-    assert_eq!(fs::read(folder.path().join("page.html")).unwrap(), old);
-    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+        assert_eq!(ran.status, None, "{line}: {}", ran.stderr);
+        assert_eq!(files_under(folder.path()), before, "{line}");
+    }
+}
+
+#[test]
+fn a_report_sent_to_standard_output_joins_what_is_there() {
+    let folder = Folder::with(&[("log", "earlier\n")]);
+    shell(
+        &folder,
+        "\"$0\" exec --report /dev/stdout -- echo printed >> log",
+    )
+    .exits(0);
+    let log = fs::read_to_string(folder.path().join("log")).unwrap();
+    assert!(log.starts_with("earlier\nprinted\n{\"schema\""), "{log}");
 }
 
 #[test]
@@ -103,21 +158,23 @@ fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
 }
 
 #[test]
-fn no_worker_outlives_the_tool() {
+fn neither_a_worker_nor_its_helper_outlives_the_tool() {
     let Some(unruly) = Unruly::new() else { return };
     let file = unruly.folder.path().join("worker.pid");
     for (signal, status) in [(libc::SIGKILL, None), (libc::SIGINT, Some(130))] {
         let mut command = unruly.command("hang", "--global 2 --device-timeout 200");
         let mut tool = command.stdout(Stdio::null()).spawn().unwrap();
-        let worker = eventually("the driver never hung", || fs::read_to_string(&file).ok());
+        let processes = eventually("the driver never hung", || fs::read_to_string(&file).ok());
         fs::remove_file(&file).unwrap();
         // SAFETY: the child has not been waited for, so the ID is still its own.
         unsafe { libc::kill(tool.id() as i32, signal) };
         assert_eq!(tool.wait().unwrap().code(), status);
-        let lives = || {
-            fs::read_to_string(format!("/proc/{worker}/stat"))
-                .is_ok_and(|stat| !stat.contains(") Z"))
-        };
-        eventually("the worker lives on", || (!lives()).then_some(()));
+        for process in processes.split(' ') {
+            let lives = || {
+                fs::read_to_string(format!("/proc/{process}/stat"))
+                    .is_ok_and(|stat| !stat.contains(") Z"))
+            };
+            eventually("a process lives on", || (!lives()).then_some(()));
+        }
     }
 }

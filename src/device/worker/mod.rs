@@ -12,6 +12,7 @@ use opencl3::device::Device;
 use opencl3::error_codes::{ClError, error_text};
 use opencl3::program::Program;
 
+use super::child::kill_group;
 use super::protocol::{Job, MARK, Reply, Request};
 use crate::scenario::Array;
 use session::Session;
@@ -33,6 +34,7 @@ pub fn serve() -> Result<(), String> {
     std::thread::spawn(|| {
         // The input closes when the tool is gone, however it went.
         let _ = io::copy(&mut io::stdin(), &mut io::sink());
+        kill_group(std::process::id());
         exit();
     });
     match request {

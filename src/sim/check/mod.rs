@@ -18,7 +18,7 @@ use rustc_hash::FxHashMap;
 use super::lanes::LaneSet;
 use super::machine::{Machine, Stop};
 use super::plan::SiteId;
-use crate::finding::{Detail, Finding, Limit};
+use crate::finding::{Detail, Finding, Limit, OutOfBounds};
 use race::Pair;
 
 /// Faults with one key are occurrences of one finding.
@@ -112,6 +112,15 @@ pub struct Faults {
 }
 
 impl Faults {
+    pub fn strays(&self) -> Vec<OutOfBounds> {
+        let details = self.list.iter().map(|fault| &fault.finding.detail);
+        let strays = details.filter_map(|detail| match detail {
+            Detail::OutOfBounds(stray) => Some(OutOfBounds::clone(stray)),
+            _ => None,
+        });
+        strays.collect()
+    }
+
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Fault> {
         self.list.iter_mut()
     }
