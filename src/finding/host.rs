@@ -10,6 +10,7 @@ pub enum HostFault {
     InvalidLaunch(InvalidLaunch),
     InvalidCall(InvalidCall),
     MissingWait(Box<MissingWait>),
+    EndlessWait(Box<EndlessWait>),
     OverwrittenUpload(OverwrittenUpload),
     HostAccess(HostAccess),
     /// The finding's location is the kernel's name.
@@ -21,7 +22,7 @@ impl HostFault {
         match self {
             Self::InvalidLaunch(_) => Code::InvalidLaunch,
             Self::InvalidCall(_) => Code::InvalidApiCall,
-            Self::MissingWait(_) => Code::MissingWait,
+            Self::MissingWait(_) | Self::EndlessWait(_) => Code::MissingWait,
             Self::OverwrittenUpload(_) => Code::OverwrittenUpload,
             Self::HostAccess(_) => Code::AccessFlags,
             Self::LongRunning(_) => Code::LongRunning,
@@ -40,6 +41,10 @@ impl HostFault {
                 if let WaitCause::Unordered { earlier, .. } = &mut wait.cause {
                     buffers.extend(earlier.kind.buffers_mut());
                 }
+            }
+            Self::EndlessWait(wait) => {
+                buffers.extend(wait.command.iter_mut().flat_map(|it| it.kind.buffers_mut()));
+                buffers.extend(wait.timeline.buffers_mut());
             }
             Self::OverwrittenUpload(upload) => {
                 buffers.push(&mut upload.part.buffer);
@@ -168,8 +173,14 @@ pub enum WaitCause {
         earlier_writes: bool,
         later_writes: bool,
     },
-    /// The host waits for a command that waits for a user event, which nobody can set any more.
-    UserEventNeverSet,
+}
+
+/// The host waits for a user event that nobody can set any more.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct EndlessWait {
+    /// The command that the event holds back, unless the host waits for the event itself.
+    pub command: Option<CommandLabel>,
+    pub timeline: Timeline,
 }
 
 /// Uploaded bytes that another upload replaces before any command reads them.
@@ -203,6 +214,8 @@ pub enum HostAccessRule {
     UsedAfterUnmap,
     /// The command reads a `CL_MEM_USE_HOST_PTR` buffer that the host changed without mapping it.
     ChangedWithoutMap,
+    /// The command uses a `CL_MEM_USE_HOST_PTR` buffer whose memory the host has freed.
+    HostPointerFreed,
 }
 
 /// A launch that is estimated to outlast the profile's watchdog.

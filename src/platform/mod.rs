@@ -4,8 +4,8 @@
 //! the lock, catches panics, turns a refusal into a finding, and calls the program's callbacks
 //! once the lock is free again. Findings leave the process as [`protocol`] messages as they arise.
 //!
-//! `unsafe` is confined to [`abi`], for the caller's pointers, and [`process`], for its memory
-//! and signals.
+//! `unsafe` is confined to [`abi`], for the caller's pointers, and [`process`], for its memory,
+//! signals and floating-point environment. The three exported names are in `api::dispatch`.
 
 mod abi;
 mod api;

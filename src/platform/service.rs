@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
-use super::process::{self, Bell};
+use super::process::{self, Bell, Visit};
 use super::state::call;
 
 /// The process whose thread serves, or zero. A forked child has no such thread.
@@ -63,7 +63,8 @@ pub fn report_now(is_aborting: bool) {
 
 /// Runs after the program's own exit handlers and destructors, which may still wait for commands.
 pub extern "C" fn at_exit() {
-    if SERVED.load(SeqCst) != std::process::id() {
+    // A signal handler may have called `exit` in the middle of a call, which then never ends.
+    if SERVED.load(SeqCst) != std::process::id() || Visit::is_under_way() {
         return;
     }
     let end = || {

@@ -9,10 +9,11 @@ use opencl_sys::{CL_SUCCESS, cl_int};
 use super::abi::{Answer, Out, Reply};
 use super::api::{ClosedWindow, Events, Memory};
 use super::objects::{Handle, Object, Objects};
-use super::process::{self, Process};
+use super::process::{self, Process, Visit};
 use super::protocol::{SETTINGS_VARIABLE, Settings};
+use super::service;
 use crate::finding::{ClError, Detail, Finding};
-use crate::runtime::{Event, Refusal, Runtime, Status};
+use crate::runtime::{Buffer, Event, Refusal, Runtime, Status};
 
 /// `None` unless `exec` started the process, or one of its ancestors.
 static PLATFORM: LazyLock<Option<Mutex<Platform>>> =
@@ -71,6 +72,10 @@ pub fn is_available() -> bool {
 
 /// Runs the body of the OpenCL function `name`, and gives its status.
 pub fn call(name: &str, body: impl FnOnce(&mut Platform) -> Result<(), Failure>) -> cl_int {
+    // A signal handler that interrupts a call would wait for ever for its own thread's lock.
+    let Some(_visit) = Visit::begin() else {
+        return ClError::OutOfResources.code();
+    };
     let outcome = catch_unwind(AssertUnwindSafe(|| {
         let mut platform = lock().ok_or(ClError::InvalidPlatform)?;
         platform.report_touches();
@@ -166,7 +171,7 @@ fn call_back(mut platform: Locked) -> Result<Locked, ClError> {
     let due = std::mem::take(&mut platform.due);
     platform.calling_back += 1;
     drop(platform);
-    due.into_iter().for_each(|callback| callback());
+    Visit::pause(|| due.into_iter().for_each(|callback| callback()));
     let mut platform = lock().ok_or(ClError::InvalidPlatform)?;
     platform.calling_back -= 1;
     Ok(platform)
@@ -213,6 +218,13 @@ impl Platform {
         self.due.push(Box::new(callback));
     }
 
+    /// Released buffers whose destructor callbacks wait for commands.
+    pub fn awaiting_destructors(&self) -> impl Iterator<Item = &Buffer> {
+        let released = self.lingering.iter().map(|(_, memory)| memory);
+        let awaiting = released.filter(|memory| !memory.destructors.is_empty());
+        awaiting.map(|memory| &memory.buffer)
+    }
+
     pub fn unsupported(&mut self, feature: &str) -> Failure {
         let feature = feature.to_owned();
         let finding = Finding::new(Detail::Unsupported { feature }, None);
@@ -238,6 +250,9 @@ impl Platform {
             }
             match object {
                 Object::Memory(memory) if memory.needs_farewell() => {
+                    if !memory.destructors.is_empty() {
+                        service::wake();
+                    }
                     self.lingering.push((handle, memory));
                 }
                 Object::Event(event) => self.events.forget(&event),
@@ -255,6 +270,8 @@ impl Platform {
         for (handle, context) in contexts {
             self.defer(move || context.destructors.call(handle));
         }
-        self.runtime.host_mut().pass_on_interrupt();
+        if let Some(signal) = self.runtime.host_mut().take_interrupt() {
+            self.defer(move || process::raise(signal));
+        }
     }
 }

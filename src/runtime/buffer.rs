@@ -302,7 +302,7 @@ impl<H: Host> Runtime<H> {
             Contents::Unwritten(size) => Memory::unwritten(size),
             Contents::Bytes(bytes) => Memory::from_bytes(bytes),
             Contents::Copied(span) | Contents::Mirrored(span) => {
-                self.device_reads_host(span.clone(), None);
+                self.device_uses_host(span.clone().into(), false, None);
                 let rule = "`host_ptr` must point to at least `size` bytes";
                 let gone = || Refusal::new(ClError::InvalidHostPtr, rule).with("size", size);
                 Memory::from_bytes(self.host.read(span, <[u8]>::to_vec).ok_or_else(gone)?)

@@ -32,6 +32,8 @@ pub enum Command {
         buffer: Buffer,
         address: usize,
     },
+    /// There is one device, so it moves nothing.
+    Migrate,
     /// With an empty wait list, it waits for all that is before it in its queue.
     Marker,
     /// A marker that also holds back all that follows it in its queue.
@@ -118,6 +120,7 @@ impl Command {
             Self::Fill { .. } => "clEnqueueFillBuffer",
             Self::Map(..) => "clEnqueueMapBuffer",
             Self::Unmap { .. } => "clEnqueueUnmapMemObject",
+            Self::Migrate => "clEnqueueMigrateMemObjects",
             Self::Marker => "clEnqueueMarkerWithWaitList",
             Self::Barrier => "clEnqueueBarrierWithWaitList",
         }
@@ -135,7 +138,7 @@ impl Command {
             Self::Fill { buffer, .. } => CommandKind::Fill(buffer.label()),
             Self::Map(transfer, _) => CommandKind::Map(transfer.buffer.label()),
             Self::Unmap { buffer, .. } => CommandKind::Unmap(buffer.label()),
-            Self::Marker => CommandKind::Marker,
+            Self::Migrate | Self::Marker => CommandKind::Marker,
             Self::Barrier => CommandKind::Barrier,
         }
     }
@@ -197,7 +200,7 @@ impl Command {
                 let is_mapped = maps.iter().any(|map| map.is_of(buffer, *address));
                 require(is_mapped, ClError::InvalidValue, rule, &[])
             }
-            Self::Marker | Self::Barrier => Ok(()),
+            Self::Migrate | Self::Marker | Self::Barrier => Ok(()),
         }
     }
 }

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Event, Host, Runtime};
 use crate::finding::{
-    BufferLabel, CommandKind, CommandLabel, Detail, Finding, HostFault, WaitCause,
+    BufferLabel, CommandKind, CommandLabel, Detail, Finding, HostAccessRule, HostFault, WaitCause,
 };
 use crate::source::Excerpt;
 
@@ -66,10 +66,14 @@ fn hash_host_fault(fault: &HostFault, state: &mut impl Hasher) {
                 hash_command(earlier, state);
             }
         }
+        HostFault::EndlessWait(wait) => wait.command.iter().for_each(|it| hash_command(it, state)),
         HostFault::OverwrittenUpload(upload) => upload.part.buffer.name.hash(state),
         HostFault::HostAccess(access) => {
             (discriminant(&access.rule), &access.buffer.name).hash(state);
-            hash_command(&access.command, state);
+            // Every command on the buffer meets the same freed memory.
+            if access.rule != HostAccessRule::HostPointerFreed {
+                hash_command(&access.command, state);
+            }
         }
         HostFault::LongRunning(_) => {}
     }
@@ -92,7 +96,7 @@ fn host_line(host: &impl Host, detail: &Detail) -> Option<Excerpt> {
         false => host.call_of(Event(command.number)),
     };
     match &**fault {
-        HostFault::InvalidCall(_) => host.present_call(),
+        HostFault::InvalidCall(_) | HostFault::EndlessWait(_) => host.present_call(),
         HostFault::MissingWait(wait) => host.call_of(Event(wait.command.number)),
         HostFault::HostAccess(access) => enqueueing(&access.command),
         _ => None,

@@ -110,7 +110,7 @@ fn claims(command: &Command) -> Vec<Touch> {
             });
             written.into_iter().collect()
         }
-        Command::Marker | Command::Barrier => Vec::new(),
+        Command::Migrate | Command::Marker | Command::Barrier => Vec::new(),
     }
 }
 

@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::ordering::Order;
+use super::ordering::{Order, Touch};
 use super::{Buffer, Command, Host, Runtime};
-use crate::finding::{ClError, CommandLabel, Finding, Happening, HostAccessRule, QueueLabel};
+use crate::finding::{
+    ClError, CommandLabel, EndlessWait, Finding, Happening, HostAccessRule, HostFault, QueueLabel,
+};
 
 /// A host that seldom waits must not pile up commands, or the buffers that they keep alive. Past
 /// either of these, all that is pending runs, as it may on any device.
@@ -257,6 +259,25 @@ impl<H: Host> Runtime<H> {
     /// It is not over, and cannot be before a user event is set.
     pub fn is_held_back(&self, event: Event) -> bool {
         !self.queues.unset_user_events.is_empty() && self.queues.plan(event).is_none()
+    }
+
+    /// The host waits for an event that is held back, and nothing is left that could release it.
+    pub fn report_deadlock(&mut self, event: Event) {
+        let pending = self.queues.pending.get(&event);
+        self.report_fault(HostFault::EndlessWait(Box::new(EndlessWait {
+            command: pending.map(|pending| pending.label.clone()),
+            timeline: self.journal.around(&[event.0], true),
+        })));
+    }
+
+    /// The commands that use any of these buffers, and that have been flushed but have not run.
+    pub fn flushed_users(&self, buffers: &[&Buffer]) -> Vec<Event> {
+        let storages = FxHashSet::from_iter(buffers.iter().map(|buffer| buffer.storage_number()));
+        let is_wanted = |claim: &Touch| storages.contains(&claim.buffer.storage_number());
+        let pending = self.queues.pending.values();
+        let flushed = pending.filter(|pending| self.queues.is_flushed(pending));
+        let users = flushed.filter(|pending| pending.order.claims.iter().any(is_wanted));
+        users.map(|pending| pending.event()).collect()
     }
 
     /// Runs nothing.

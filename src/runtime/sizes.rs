@@ -49,11 +49,12 @@ impl Limits<'_> {
             return Err(LaunchRule::Dimensions { given });
         }
         let chosen = || padded(&largest_group(global, CHOSEN_GROUP_SIZE, self.profile), 1);
-        let local = local.map(|local| padded(local, 1));
+        let required = self.required.as_ref().map(|sizes| &sizes[..dimensions]);
+        let local = local.or(required).map(|local| padded(local, 1));
         let range = NdRange {
             dimensions,
             global: padded(global, 1),
-            local: local.or(self.required).unwrap_or_else(chosen),
+            local: local.unwrap_or_else(chosen),
             offset: padded(offset, 0),
         };
         self.broken_rule(&range).map_or(Ok(range), Err)
@@ -205,6 +206,16 @@ mod tests {
         assert_eq!(error(&[8], &[0], &[]), -54);
         assert_eq!(error(&[1, 1, 128], &[1, 1, 128], &[]), -55);
         assert_eq!(error(&[8], &[8], &[u64::MAX]), -56);
+    }
+
+    #[test]
+    fn a_required_size_is_taken_only_if_the_launch_has_its_dimensions() {
+        let (profile, required) = (Profile::default(), [2, 2, 1]);
+        let mut limits = limits(&profile, true);
+        limits.required = Some(required);
+        let local = |global: &[u64]| limits.range(global, None, &[]).map(|range| range.local);
+        assert_eq!(local(&[4, 4]), Ok(required));
+        assert_eq!(local(&[4]), Err(LaunchRule::RequiredGroupSize { required }));
     }
 
     #[test]

@@ -20,7 +20,7 @@ impl<H: Host> Runtime<H> {
         let is_mapping = matches!(command, Command::Map(..) | Command::Unmap { .. });
         let changed = match command {
             Command::Launch(_) | Command::Copy { .. } | Command::Read(_) => {
-                self.adopt_mirrors(claims)
+                self.adopt_mirrors(claims, &pending.label)
             }
             _ => Vec::new(),
         };
@@ -87,7 +87,7 @@ impl<H: Host> Runtime<H> {
                 let bytes = buffer.in_storage(bytes.clone().into()).span();
                 fill(buffer.storage().memory.write(bytes), pattern);
             }
-            Command::Launch(_) | Command::Marker | Command::Barrier => {}
+            Command::Launch(_) | Command::Migrate | Command::Marker | Command::Barrier => {}
         }
         match moved {
             None if pending.label.blocking => {
@@ -112,7 +112,7 @@ impl<H: Host> Runtime<H> {
             store(&mut buffer.storage(), stored, &copy, stored.packed())
         } else {
             self.end_watch(pending);
-            self.device_reads_host(transfer.host.span(), Some(pending.event()));
+            self.device_uses_host(transfer.host, false, Some(pending.event()));
             let host = transfer.host;
             let copy = |bytes: &[u8]| store(&mut buffer.storage(), stored, bytes, host);
             self.host.read(host.span(), copy)?
@@ -137,14 +137,18 @@ impl<H: Host> Runtime<H> {
         if !self.end_watch(pending) {
             return Some(());
         }
-        let storage = transfer.buffer.storage();
-        let rows = own_rows(transfer.host).zip(transfer.stored().rows());
         self.watches.note_delivery(transfer.host.span());
-        if storage.mirror.map(|at| at + transfer.stored().start) == Some(transfer.host.start)
+        let mirror = transfer.buffer.storage().mirror;
+        if mirror.map(|at| at + transfer.stored().start) == Some(transfer.host.start)
             && transfer.bytes.is_one_row()
         {
             return Some(());
         }
+        if matches!(pending.command, Command::Read(_)) {
+            self.device_uses_host(transfer.host, true, Some(pending.event()));
+        }
+        let storage = transfer.buffer.storage();
+        let rows = own_rows(transfer.host).zip(transfer.stored().rows());
         self.host.write(transfer.host.span(), |bytes| {
             for (to, from) in rows {
                 bytes[to].copy_from_slice(&storage.memory.bytes()[from]);
@@ -195,7 +199,7 @@ impl<H: Host> Runtime<H> {
 
     /// Takes over what the host has changed behind `CL_MEM_USE_HOST_PTR` buffers, as a device that
     /// shares the host's memory would. Gives each storage's number and its first changed byte.
-    fn adopt_mirrors(&mut self, claims: &[Touch]) -> Vec<(u64, usize)> {
+    fn adopt_mirrors(&mut self, claims: &[Touch], label: &CommandLabel) -> Vec<(u64, usize)> {
         let adopt = |claim: &Touch| {
             let mut storage = claim.buffer.storage();
             let address = storage
@@ -207,6 +211,11 @@ impl<H: Host> Runtime<H> {
                 storage.memory.write(range.clone()).copy_from_slice(bytes);
                 Some(range.start + first)
             });
+            drop(storage);
+            if changed.is_none() {
+                let rule = HostAccessRule::HostPointerFreed;
+                self.report_access(rule, &claim.buffer, label, claim.writes);
+            }
             Some((claim.buffer.storage_number(), changed??))
         };
         claims.iter().filter_map(adopt).collect()

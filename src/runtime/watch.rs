@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::bytes::{ByteSet, Layout, first_difference, first_overlap};
+use super::bytes::{ByteSet, Layout, first_difference, first_overlap, overlap};
 use super::command::Mapping;
 use super::queue::Pending;
 use super::{Command, Event, Host, Runtime, Transfer};
@@ -18,7 +18,7 @@ const MAX_COMPARED: usize = 256;
 pub(super) struct Watches {
     watches: BTreeMap<Event, Watch>,
     copied_bytes: usize,
-    /// Host memory that the device has itself changed, so that older copies of it mean nothing.
+    /// Host memory that the device has itself changed since the latest watch of it began.
     delivered: ByteSet,
 }
 
@@ -28,6 +28,8 @@ pub(super) struct Watch {
     is_destination: bool,
     /// The host's bytes at the time of enqueueing, row after row.
     pub copy: Option<Vec<u8>>,
+    /// The device has changed some of those bytes, so a difference from the copy means nothing.
+    is_outdated: bool,
     reported: bool,
 }
 
@@ -38,15 +40,26 @@ impl Watches {
         }
     }
 
-    /// The transfers, not yet reported, that a use of `span` comes too early for.
-    fn crossed_by(&self, span: &Range<usize>, writes: bool) -> Vec<(Event, usize)> {
+    /// Lets a new watch of `span` start afresh, and charges the deliveries to the older ones.
+    fn forget_deliveries(&mut self, span: &Range<usize>) {
+        if self.watches.is_empty() {
+            self.delivered = ByteSet::default();
+        } else if self.delivered.within(span).is_some() {
+            for watch in self.watches.values_mut() {
+                let shared = overlap(&watch.host.span(), span);
+                watch.is_outdated |= shared.is_some_and(|it| self.delivered.within(&it).is_some());
+            }
+            self.delivered.remove(span);
+        }
+    }
+
+    /// The transfers, not yet reported, that a use of `bytes` comes too early for.
+    fn crossed_by(&self, bytes: Layout, writes: bool) -> Vec<(Event, usize)> {
         let latest = self.watches.iter().rev().take(MAX_COMPARED);
         let open = latest.filter(|(_, watch)| !watch.reported && (writes || watch.is_destination));
         let crossed = open.filter_map(|(&event, watch)| {
-            Some((
-                event,
-                first_overlap(watch.host.rows(), [span.clone()])?.start,
-            ))
+            overlap(&watch.host.span(), &bytes.span())?;
+            Some((event, first_overlap(watch.host.rows(), bytes.rows())?.start))
         });
         crossed.collect()
     }
@@ -69,10 +82,16 @@ pub(super) fn own_rows(layout: Layout) -> impl Iterator<Item = Range<usize>> {
 impl<H: Host> Runtime<H> {
     /// What has to be done for a transfer as soon as it is enqueued.
     pub(super) fn start_transfer(&mut self, event: Event, command: &Command, blocking: bool) {
+        let mut is_watched = !blocking;
         match command {
             Command::Map(transfer, access) => {
                 let mapping = Mapping::new(transfer, *access);
-                transfer.buffer.storage().promised.push(mapping);
+                let maps = &mut transfer.buffer.storage().promised;
+                // The host may go on using another map of the same addresses.
+                let is_apart =
+                    |map: &Mapping| overlap(&map.host_span(), &mapping.host_span()).is_none();
+                is_watched &= maps.iter().all(is_apart);
+                maps.push(mapping);
             }
             Command::Unmap { buffer, address } => {
                 let mut storage = buffer.storage();
@@ -83,15 +102,13 @@ impl<H: Host> Runtime<H> {
             }
             _ => {}
         }
-        if let Some(transfer) = transfer_of(command).filter(|_| !blocking) {
+        if let Some(transfer) = transfer_of(command).filter(|_| is_watched) {
             self.start_watch(event, transfer.host, !matches!(command, Command::Write(_)));
         }
     }
 
     fn start_watch(&mut self, event: Event, host: Layout, is_destination: bool) {
-        if self.watches.watches.is_empty() {
-            self.watches.delivered = ByteSet::default();
-        }
+        self.watches.forget_deliveries(&host.span());
         let gather = |bytes: &[u8]| {
             own_rows(host)
                 .map(|row| &bytes[row])
@@ -110,6 +127,7 @@ impl<H: Host> Runtime<H> {
             host,
             is_destination,
             copy,
+            is_outdated: false,
             reported: false,
         };
         self.watches.watches.insert(event, watch);
@@ -139,7 +157,10 @@ impl<H: Host> Runtime<H> {
     /// The address of the first byte that differs from the watch's copy.
     fn first_change(&mut self, watch: &Watch) -> Option<usize> {
         let is_current = self.watches.delivered.within(&watch.host.span()).is_none();
-        let copy = watch.copy.as_ref().filter(|_| is_current)?;
+        let copy = watch
+            .copy
+            .as_ref()
+            .filter(|_| is_current && !watch.is_outdated)?;
         let old_rows = copy.chunks(watch.host.region[0].max(1));
         let compare = |bytes: &[u8]| {
             own_rows(watch.host).zip(old_rows).find_map(|(row, old)| {
@@ -157,16 +178,19 @@ impl<H: Host> Runtime<H> {
     pub(super) fn host_uses(&mut self, span: Range<usize>, how: Happening) {
         let crossed = self
             .watches
-            .crossed_by(&span, matches!(how, Happening::HostWrote(_)));
+            .crossed_by(span.into(), matches!(how, Happening::HostWrote(_)));
         self.journal.note(how);
         self.report_crossed(crossed, true);
     }
 
-    /// The device takes bytes from the host, for a new buffer or for the command `reader`. Any
-    /// read into them that was enqueued earlier should be complete.
-    pub(super) fn device_reads_host(&mut self, span: Range<usize>, reader: Option<Event>) {
-        let mut crossed = self.watches.crossed_by(&span, false);
-        crossed.retain(|&(event, _)| reader.is_none_or(|reader| event < reader));
+    /// The device reads or writes the host's memory, for a new buffer or for the command `user`.
+    /// Any transfer that was enqueued earlier, and that would clash with this, should be complete.
+    pub(super) fn device_uses_host(&mut self, bytes: Layout, writes: bool, user: Option<Event>) {
+        let mut crossed = self.watches.crossed_by(bytes, writes);
+        // A user event may yet order an earlier command after this one.
+        crossed.retain(|&(event, _)| {
+            user.is_none_or(|user| event < user && !self.is_held_back(event))
+        });
         self.report_crossed(crossed, false);
     }
 
@@ -198,14 +222,6 @@ impl<H: Host> Runtime<H> {
             let wait = self.missing_wait(pending, WaitCause::NeverWaited { flushed }, self.ended);
             self.report_wait(wait);
         }
-    }
-
-    /// The host waits for an event that is held back, and nothing is left that could release it.
-    pub fn report_deadlock(&mut self, event: Event) {
-        let pending = self.queues.pending.get(&event);
-        let wait = pending
-            .and_then(|pending| self.missing_wait(pending, WaitCause::UserEventNeverSet, true));
-        self.report_wait(wait);
     }
 
     fn too_early(

@@ -206,10 +206,75 @@ static void closed_descriptors(void) {
     EXPECT(lseek(fileno(own), 0, SEEK_END), 0);
 }
 
+/* A halo exchange: one column of a matrix arrives while another queue sends its neighbour. */
+static void columns_both_ways(void) {
+    int grid[4][2] = {{1}, {2}, {3}, {4}};
+    cl_mem sent = new_buffer(4);
+    size_t zero[] = {0, 0, 0}, right[] = {sizeof(int), 0, 0}, column[] = {sizeof(int), 4, 1}, pitch = sizeof grid[0];
+    OK(clEnqueueReadBufferRect(queue, filled(4, 6), CL_FALSE, zero, right, column, 0, 0, pitch, 0, grid, 0, NULL, NULL));
+    OK(clEnqueueWriteBufferRect(new_queue(0), sent, CL_TRUE, zero, zero, column, 0, 0, pitch, 0, grid, 0, NULL, NULL));
+    EXPECT(element(sent, 3), 4);
+    EXPECT(grid[3][1], 6);
+}
+
+/* A write that is enqueued first, but gated, sends what a later read has brought. */
+static void gated_relay(void) {
+    int value = 0;
+    cl_command_queue other = new_queue(0);
+    cl_event gate = clCreateUserEvent(context, NULL);
+    cl_mem to = new_buffer(1);
+    OK(clEnqueueWriteBuffer(other, to, CL_FALSE, 0, sizeof value, &value, 1, &gate, NULL));
+    start_read(filled(1, 6), &value, 1);
+    OK(clFinish(queue));
+    OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    OK(clFinish(other));
+    EXPECT(element(to, 0), 6);
+}
+
+static void two_read_maps(void) {
+    const size_t size = LARGE * sizeof(int);
+    cl_mem buffer = filled(LARGE, 6);
+    int *first = clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_READ, 0, size, 0, NULL, NULL, NULL);
+    clEnqueueMapBuffer(queue, buffer, CL_FALSE, CL_MAP_READ, 0, size, 0, NULL, NULL, NULL);
+    EXPECT(first[LARGE / 2], 6);
+    OK(clFinish(queue));
+}
+
+static void post_at_end(cl_mem buffer, void *semaphore) { sem_post(semaphore); }
+
+static void wait_for_destructor(void) {
+    sem_t ended;
+    sem_init(&ended, 0, 0);
+    for (int flushes_first = 0; flushes_first < 2; flushes_first++) {
+        cl_mem buffer = filled(SMALL, 6);
+        OK(clSetMemObjectDestructorCallback(buffer, post_at_end, &ended));
+        if (flushes_first) OK(clFlush(queue));
+        OK(clReleaseMemObject(buffer));
+        if (!flushes_first) OK(clFlush(queue));
+        sem_wait(&ended);
+    }
+}
+
+/* Neither the host's traps nor its rounding reach a kernel, and the host keeps both. */
+static void floating_point_modes(void) {
+    const int infinity = 0x7f800000, third = 0x3eaaaaab;
+    feenableexcept(FE_DIVBYZERO);
+    fesetround(FE_DOWNWARD);
+    cl_kernel kernel = build_kernel("kernel void k(global float *out) { out[0] = 1 / out[0]; out[1] = 1.f / 3.f; }");
+    cl_mem out = filled(2, 0);
+    OK(clSetKernelArg(kernel, 0, sizeof out, &out));
+    launch(queue, kernel, 0, 1, NULL);
+    EXPECT(element(out, 0), infinity);
+    EXPECT(element(out, 1), third);
+    EXPECT(fegetround(), FE_DOWNWARD);
+}
+
 int main(int argc, char **argv) {
     return run_case(argc, argv, (struct named_case[]){
         CASE(polling), CASE(callbacks), CASE(user_events), CASE(failed_user_event), CASE(threads),
         CASE(round_trips), CASE(pinned_staging), CASE(shared_input), CASE(sub_buffers),
         CASE(rectangles), CASE(linking_and_binaries), CASE(released_in_flight),
-        CASE(many_temporaries), CASE(wait_at_exit), CASE(probing), CASE(closed_descriptors), {0}});
+        CASE(many_temporaries), CASE(wait_at_exit), CASE(probing), CASE(closed_descriptors),
+        CASE(columns_both_ways), CASE(gated_relay), CASE(two_read_maps), CASE(wait_for_destructor),
+        CASE(floating_point_modes), {0}});
 }

@@ -75,6 +75,60 @@ static void source_reused(void) {
     show(element(buffer, 0));
 }
 
+/* Another transfer is in flight throughout, and a read has filled the source before. */
+static void source_reused_in_a_pipeline(void) {
+    static int aside, value;
+    cl_mem buffer = new_buffer(1);
+    OK(clEnqueueWriteBuffer(new_queue(0), new_buffer(1), CL_FALSE, 0, sizeof aside, &aside, 0, NULL, NULL));
+    start_read(filled(1, 6), &value, 1);
+    OK(clFinish(queue));
+    OK(clEnqueueWriteBuffer(queue, buffer, !buggy, 0, sizeof value, &value, 0, NULL, NULL));
+    value = 7;
+    show(element(buffer, 0));
+}
+
+static void read_into_a_source(void) {
+    int value = 6;
+    cl_command_queue other = new_queue(0);
+    cl_mem buffer = new_buffer(1);
+    OK(clEnqueueWriteBuffer(other, buffer, !buggy, 0, sizeof value, &value, 0, NULL, NULL));
+    start_read(filled(1, 7), &value, 1);
+    OK(clFinish(queue));
+    OK(clFinish(other));
+    show(element(buffer, 0));
+}
+
+static pthread_barrier_t together;
+
+static void *look_together(void *out) {
+    pthread_barrier_wait(&together);
+    return (void *)(long)((volatile int *)out)[LARGE / 2];
+}
+
+static void read_used_by_many_threads(void) {
+    pthread_t threads[4];
+    int *out = calloc(LARGE, sizeof(int));
+    pthread_barrier_init(&together, NULL, 4);
+    for (int turn = 0; turn < 300; turn++) {
+        start_read(filled(LARGE, 6), out, LARGE);
+        if (!buggy) OK(clFinish(queue));
+        for (int at = 0; at < 4; at++) pthread_create(&threads[at], NULL, look_together, out);
+        for (int at = 0; at < 4; at++) pthread_join(threads[at], NULL);
+        OK(clFinish(queue));
+    }
+    show(out[0]);
+}
+
+static void migration_is_no_marker(void) {
+    cl_command_queue loose = new_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    cl_mem middle = new_buffer(SMALL), out = new_buffer(SMALL);
+    cl_event made = put(loose, middle, 0, SMALL, 3), moved;
+    OK(clEnqueueMigrateMemObjects(loose, 1, &out, 0, !buggy, buggy ? NULL : &made, &moved));
+    twice(loose, middle, out, moved);
+    OK(clFinish(loose));
+    show(element(out, 0));
+}
+
 static void out_of_order(void) {
     cl_command_queue loose = new_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     cl_mem middle = new_buffer(SMALL), out = new_buffer(SMALL);
@@ -102,6 +156,17 @@ static void user_event_never_set(void) {
     OK(clFinish(queue));
     if (!buggy) show(element(out, 0));
 }
+
+static void wait_for_gate(int through_barrier) {
+    cl_event gate = clCreateUserEvent(context, NULL);
+    OK(clEnqueueBarrierWithWaitList(queue, 1, &gate, NULL));
+    if (!buggy) OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    through_barrier ? clFinish(queue) : clWaitForEvents(1, &gate);
+    show(6);
+}
+
+static void user_event_itself_never_set(void) { wait_for_gate(0); }
+static void barrier_never_opened(void) { wait_for_gate(1); }
 
 static int *map(cl_mem buffer, cl_bool blocking, cl_map_flags flags) {
     return clEnqueueMapBuffer(queue, buffer, blocking, flags, 0, SMALL * sizeof(int), 0, NULL, NULL, NULL);
@@ -151,6 +216,15 @@ static void host_pointer_changed(void) {
     data[0] = 3;
     if (!buggy) unmap(in, data);
     twice(queue, in, out, NULL);
+    show(element(out, 0));
+}
+
+static void host_pointer_freed(void) {
+    const size_t count = 1 << 20;
+    int *data = calloc(count, sizeof(int));
+    cl_mem out = clCreateBuffer(context, buggy ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR, count * sizeof(int), data, NULL);
+    put(queue, out, 0, 1, 6);
+    free(data);
     show(element(out, 0));
 }
 
@@ -206,6 +280,14 @@ static void timed_too_early(void) {
     show(6 * (start < end));
 }
 
+static void timed_until_it_answers(void) {
+    cl_event event = put(new_queue(CL_QUEUE_PROFILING_ENABLE), new_buffer(1), 0, 1, 6);
+    cl_ulong end;
+    if (!buggy) OK(clWaitForEvents(1, &event));
+    while (clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL)) {}
+    show(6);
+}
+
 int main(int argc, char **argv) {
     return run_case(argc, argv, (struct named_case[]){
         CASE(read_never_waited), CASE(read_waited_too_late), CASE(read_outlives_its_array),
@@ -215,5 +297,7 @@ int main(int argc, char **argv) {
         CASE(write_to_read_map), CASE(use_after_unmap), CASE(host_pointer_changed),
         CASE(host_access_forbidden), CASE(kernel_access_forbidden), CASE(upload_in_elements),
         CASE(argument_size), CASE(argument_unset), CASE(argument_released), CASE(released_twice),
-        CASE(timed_too_early), {0}});
+        CASE(timed_too_early), CASE(timed_until_it_answers), CASE(source_reused_in_a_pipeline),
+        CASE(read_into_a_source), CASE(read_used_by_many_threads), CASE(migration_is_no_marker),
+        CASE(user_event_itself_never_set), CASE(barrier_never_opened), CASE(host_pointer_freed), {0}});
 }

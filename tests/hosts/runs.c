@@ -1,5 +1,6 @@
 /* Programs that end in every way, and that show what `exec` has set. */
 #include "host.h"
+#include <sys/time.h>
 
 static void overrun(void) { put(queue, new_buffer(SMALL), 0, SMALL + 1, 6); }
 
@@ -40,6 +41,18 @@ static void overrun_and_spin(void) {
             "    out[16] = 1;\n"
             "    for (uint i = 1; i != 0; i += 2) out[0] += i;\n"
             "}", 1);
+}
+
+static void give_up(int signal) {
+    clReleaseProgram(program);
+    exit(7);
+}
+
+/* The alarm counts the process's own time, nearly all of which the launch takes. */
+static void give_up_in_a_launch(void) {
+    signal(SIGVTALRM, give_up);
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value = {0, 300000}}, NULL);
+    overrun_and_spin();
 }
 
 static void race(void) { run_one("kernel void k(global int *out) { *out = get_global_id(0); }", 4); }
@@ -91,5 +104,5 @@ int main(int argc, char **argv) {
         CASE(overrun), CASE(overrun_often), CASE(overrun_and_crash), CASE(overrun_and_be_killed),
         CASE(overrun_and_fail), CASE(overrun_and_spin), CASE(race), CASE(sub_group_size),
         CASE(prints), CASE(dead_load), CASE(build_error), CASE(image), CASE(huge_buffer),
-        CASE(bad_handles), {0}});
+        CASE(bad_handles), CASE(give_up_in_a_launch), {0}});
 }

@@ -25,7 +25,12 @@ pub fn host(file: &'static str) -> Option<PathBuf> {
         let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(file.replace('.', "-"));
         let mut command = Command::new(compiler.split(' ').next().unwrap());
         command.arg(root().join("tests/hosts").join(file));
-        finish(command.args(["-pthread", "-lOpenCL", "-o"]).arg(&program)).exits(0);
+        finish(
+            command
+                .args(["-pthread", "-lm", "-lOpenCL", "-o"])
+                .arg(&program),
+        )
+        .exits(0);
         built.insert(file, program);
     }
     Some(built[file].clone())
@@ -62,14 +67,21 @@ const FAULTS: &[(&str, &str, &str)] = &[
     ("read_then_quick_exit", "missing-wait", "before it waits"),
     ("wrong_event", "missing-wait", "before it waits"),
     ("source_reused", "missing-wait", "changes the source"),
+    ("source_reused_in_a_pipeline", "missing-wait", "changes the source"),
+    ("read_into_a_source", "missing-wait", "changes the source"),
+    ("read_used_by_many_threads", "missing-wait", "before it waits"),
+    ("migration_is_no_marker", "missing-wait", "nothing orders them"),
     ("out_of_order", "missing-wait", "nothing orders them"),
     ("two_queues_share_bytes", "missing-wait", "nothing orders them"),
     ("user_event_never_set", "missing-wait", "for ever"),
+    ("user_event_itself_never_set", "missing-wait", "for ever for a user event"),
+    ("barrier_never_opened", "missing-wait", "for ever for the queue barrier"),
     ("map_not_waited", "missing-wait", "before it waits"),
     ("launch_while_mapped", "access-flags", "has it mapped"),
     ("write_to_read_map", "access-flags", "only for reading"),
     ("use_after_unmap", "access-flags", "after the unmap"),
     ("host_pointer_changed", "access-flags", "without mapping"),
+    ("host_pointer_freed", "access-flags", "freed the memory"),
     ("host_access_forbidden", "access-flags", "CL_MEM_HOST_NO_ACCESS"),
     ("kernel_access_forbidden", "access-flags", "out"),
     ("upload_in_elements", "uninitialized-read", "in[4]"),
@@ -78,6 +90,7 @@ const FAULTS: &[(&str, &str, &str)] = &[
     ("argument_released", "invalid-launch", "released"),
     ("released_twice", "invalid-api-call", "after its last release"),
     ("timed_too_early", "invalid-api-call", "wait for its event"),
+    ("timed_until_it_answers", "invalid-api-call", "wait for its event"),
 ];
 
 #[test]
@@ -90,7 +103,9 @@ fn each_host_fault_is_found_and_its_fix_is_clean() {
         assert_eq!(codes(&report).join(" "), *wanted, "{case}\n{}", ran.stderr);
         let first = report["findings"][0].to_string();
         assert!(first.contains(words), "{case}\n{}", ran.stderr);
-        assert_ne!(ran.status, Some(0), "{case}");
+        let aborts = *case == "read_then_assert";
+        let status = if aborts { 128 + libc::SIGABRT } else { 1 };
+        assert_eq!(ran.status, Some(status), "{case}\n{}", ran.stderr);
         let (ran, report) = exec("", &faults, case);
         assert!(codes(&report).is_empty(), "{case}\n{}", ran.stderr);
         assert_eq!(ran.exits(0).stdout, "6\n", "{case}");
@@ -283,6 +298,13 @@ fn ctrl_c_gives_the_findings_so_far() {
 }
 
 #[test]
+fn a_signal_handler_may_exit_in_the_middle_of_a_launch() {
+    let Some(runs) = host("runs.c") else { return };
+    let mut command = support::command();
+    finish(command.args(ENDLESS).arg(runs).arg("give_up_in_a_launch")).exits(7);
+}
+
+#[test]
 fn a_terminated_run_leaves_no_process() {
     let Some(runs) = host("runs.c") else { return };
     let mut command = support::command();
@@ -300,7 +322,9 @@ fn a_terminated_run_leaves_no_process() {
 
 #[test]
 fn a_program_without_opencl_is_not_called_clean() {
-    let ran = support::playground("exec -- true").exits(0);
+    let (ran, report) = exec("", "true".as_ref(), "");
+    let ran = ran.exits(0);
+    assert_eq!(report["verdict"], "unchecked");
     assert!(ran.stderr.contains("nothing was checked") && !ran.stderr.contains("clean"));
 }
 

@@ -109,6 +109,7 @@ impl Checked {
     fn verdict(&self) -> Verdict {
         match self.end {
             End::Interrupted(_) => Verdict::Unchecked,
+            _ if !self.collector.was_loaded => Verdict::Unchecked,
             _ => Verdict::judge(&self.findings, None),
         }
     }
@@ -141,11 +142,7 @@ impl Checked {
             costs: self.collector.costs.iter().collect(),
             ..Evidence::default()
         };
-        let verdict = match self.collector.was_loaded {
-            true => self.verdict(),
-            false => Verdict::Unchecked,
-        };
-        Walkthrough::of_program(program, verdict, &self.summary(), &evidence)
+        Walkthrough::of_program(program, self.verdict(), &self.summary(), &evidence)
     }
 
     fn summary(&self) -> String {

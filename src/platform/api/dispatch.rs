@@ -141,8 +141,8 @@ extern "C" fn extension_of_platform(platform: Handle, name: In<u8>) -> *const ()
     device::check_platform(platform).map_or(std::ptr::null(), |()| extension(name))
 }
 
-// SAFETY: of these exported names. The loader defines two of them too, but looks them up in this
-// library alone. The table never holds them, since there they would resolve to the loader's.
+// SAFETY: the loader exports two of these three names too, but looks them up in this library alone.
+// The table never holds them, since there they would resolve to the loader's.
 
 #[unsafe(no_mangle)]
 extern "C" fn clGetExtensionFunctionAddress(name: In<u8>) -> *const () {

@@ -136,7 +136,6 @@ pub extern "C" fn clEnqueueWaitForEvents(queue: Handle, count: u32, list: In<Han
     })
 }
 
-/// There is one device, so nothing moves.
 pub extern "C" fn clEnqueueMigrateMemObjects(
     queue: Handle,
     memory_count: u32,
@@ -157,6 +156,6 @@ pub extern "C" fn clEnqueueMigrateMemObjects(
         let known = CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
         let rule = "the flags must be CL_MIGRATE_MEM_OBJECT_ flags";
         valid(flags & !known == 0, rule)?;
-        Ok(Command::Marker)
+        Ok(Command::Migrate)
     })
 }

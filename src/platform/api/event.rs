@@ -54,12 +54,6 @@ impl Events {
         self.handles.remove(&event.event);
     }
 
-    pub fn wake_for_callbacks(&self) {
-        if !self.callbacks.is_empty() {
-            service::wake();
-        }
-    }
-
     /// The program has ended, so its code may no longer be called.
     pub fn drop_callbacks(&mut self) {
         self.callbacks.clear();
@@ -100,9 +94,21 @@ impl Platform {
         list.iter().map(resolve).collect()
     }
 
-    /// Runs the flushed commands that have callbacks, or with `unflushed` all that have. Tells
-    /// whether any is left that only lacks a flush.
+    pub fn wake_for_callbacks(&self) {
+        if !self.events.callbacks.is_empty() || self.awaiting_destructors().next().is_some() {
+            service::wake();
+        }
+    }
+
+    /// Runs the flushed commands that a callback waits for, and with `unflushed` all whose events
+    /// have one. Tells whether any of those is left that only lacks a flush.
     pub fn run_for_callbacks(&mut self, unflushed: bool) -> bool {
+        let released = Vec::from_iter(self.awaiting_destructors());
+        if !released.is_empty() {
+            for event in self.runtime.flushed_users(&released) {
+                self.runtime.wait(event);
+            }
+        }
         let mut is_any_left = false;
         for event in Vec::from_iter(self.events.callbacks.keys().copied()) {
             if unflushed || self.runtime.status(event) == Status::Submitted {
@@ -187,7 +193,7 @@ pub extern "C" fn clSetUserEventStatus(handle: Handle, status: cl_int) -> cl_int
         let rule = "a user event can be set only once";
         require(is_first, ClError::InvalidOperation, rule, &[])?;
         platform.defer_callbacks(event);
-        platform.events.wake_for_callbacks();
+        platform.wake_for_callbacks();
         platform.wake_waiters();
         Ok(())
     })
@@ -213,7 +219,7 @@ pub extern "C" fn clSetEventCallback(
         let callbacks = platform.events.callbacks.entry(event);
         callbacks.or_default().push(callback);
         platform.defer_callbacks(event);
-        platform.events.wake_for_callbacks();
+        platform.wake_for_callbacks();
         Ok(())
     })
 }
@@ -264,6 +270,8 @@ pub extern "C" fn clGetEventProfilingInfo(
             Status::Complete => Ok(Answer::of(time)),
             Status::Failed(_) => Err(unavailable.into()),
             Status::Queued | Status::Submitted => {
+                // A host that asks until it gets an answer must not ask for ever.
+                platform.poll(event)?;
                 let rule = "a command has times only once it is complete: wait for its event first";
                 Err(Refusal::new(unavailable, rule).into())
             }

@@ -40,7 +40,7 @@ impl Memory {
 
     /// After its release, something is left to do once its last command has run.
     pub fn needs_farewell(&self) -> bool {
-        self.window.is_some() || !self.destructors.0.is_empty()
+        self.window.is_some() || !self.destructors.is_empty()
     }
 }
 

@@ -46,6 +46,10 @@ impl Destructors {
         Ok(())
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// The last that was added comes first.
     pub fn call(self, object: Handle) {
         for (notify, data) in self.0.into_iter().rev() {

@@ -127,7 +127,7 @@ pub extern "C" fn clGetCommandQueueInfo(
 fn flush(platform: &mut Platform, queue: Handle) -> Result<(), Failure> {
     let queue = platform.objects.get::<Queue>(queue)?.queue;
     platform.runtime.flush(queue);
-    platform.events.wake_for_callbacks();
+    platform.wake_for_callbacks();
     Ok(())
 }
 

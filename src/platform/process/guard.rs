@@ -13,6 +13,10 @@ const MAX_GUARDS: usize = 256;
 
 static SLOTS: [Slot; MAX_GUARDS] = [const { Slot::new() }; MAX_GUARDS];
 static HAS_NEWS: AtomicBool = AtomicBool::new(false);
+/// Threads that touch a guard together all fault, and all but the first may find it open. So after
+/// a touch, so many faults outside guards are tried again; a true one uses them up, and stands.
+const RETRIES: usize = 1024;
+static RETRIES_LEFT: AtomicUsize = AtomicUsize::new(0);
 
 struct Slot {
     start: AtomicUsize,
@@ -54,11 +58,18 @@ pub fn trip(address: usize) -> bool {
     let mut tripped = false;
     for slot in SLOTS.iter().filter(|slot| slot.pages().contains(&address)) {
         slot.touched.store(address, SeqCst);
+        RETRIES_LEFT.store(RETRIES, SeqCst);
         slot.open();
         tripped = true;
     }
     HAS_NEWS.fetch_or(tripped, SeqCst);
     tripped
+}
+
+/// Whether an access that faulted outside all guards should be tried again. Safe in a signal handler.
+pub fn grants_retry() -> bool {
+    let taken = RETRIES_LEFT.fetch_update(SeqCst, SeqCst, |left| left.checked_sub(1));
+    taken.is_ok()
 }
 
 /// The read that each slot of the table serves.

@@ -7,9 +7,12 @@ mod log;
 mod pages;
 mod signals;
 mod traces;
+mod visit;
 
 pub use bell::Bell;
 pub use pages::Pages;
+pub use signals::raise;
+pub use visit::Visit;
 
 use std::backtrace::Backtrace;
 use std::collections::BTreeMap;
@@ -95,6 +98,7 @@ impl Process {
             let builder = rayon::ThreadPoolBuilder::new()
                 .num_threads(self.threads)
                 .stack_size(STACK_BYTES)
+                .start_handler(|_| signals::leave_to_the_program())
                 .thread_name(|index| format!("{THREAD_PREFIX}-{index}"));
             let pool = builder.build().ok().map(|pool| (process, pool));
             // The threads of an inherited pool do not exist, so they cannot be told to stop.
@@ -112,9 +116,9 @@ impl Process {
         self.was_interrupted
     }
 
-    /// Hands the program a signal that stopped a launch, now that its findings are out.
-    pub fn pass_on_interrupt(&mut self) {
-        self.was_interrupted |= signals::pass_on_interrupt();
+    /// A signal that stopped a launch, and that the program is yet to get.
+    pub fn take_interrupt(&mut self) -> Option<i32> {
+        signals::take_interrupt().inspect(|_| self.was_interrupted = true)
     }
 
     /// Tells `exec` how far a launch is, until `work` returns.

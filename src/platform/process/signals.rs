@@ -73,11 +73,14 @@ extern "C" fn on_fault(signal: c_int, info: *mut siginfo_t, context: *mut c_void
     const REPORTED_AT_ONCE: u32 = 4;
     static TOUCHES: AtomicU32 = AtomicU32::new(0);
     // SAFETY: the kernel passes a valid `siginfo_t`, which for this signal holds an address.
-    if guard::trip(unsafe { (*info).si_addr() }.addr()) {
+    let (address, is_sent) = unsafe { ((*info).si_addr().addr(), (*info).si_code <= 0) };
+    if guard::trip(address) {
         if TOUCHES.fetch_add(1, SeqCst) < REPORTED_AT_ONCE {
             service::report_now(false);
         }
-    } else if let Some(old) = OLD_ON_FAULT.get() {
+    } else if let Some(old) = OLD_ON_FAULT.get()
+        && (is_sent || !guard::grants_retry())
+    {
         pass_on(old, signal, info, context);
     }
 }
@@ -104,6 +107,20 @@ fn pass_on(old: &sigaction, signal: c_int, info: *mut siginfo_t, context: *mut c
         } else {
             std::mem::transmute::<usize, extern "C" fn(c_int)>(old.sa_sigaction)(signal);
         }
+    }
+}
+
+/// Keeps the program's handlers off this thread, where one that calls `exit` would wait for a
+/// launch that waits for the thread. Faults of the thread itself still reach it.
+pub fn leave_to_the_program() {
+    // SAFETY: zeros are a valid `sigset_t`, and the mask is this thread's own.
+    unsafe {
+        let mut blocked: libc::sigset_t = std::mem::zeroed();
+        libc::sigfillset(&mut blocked);
+        for fault in [SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIGILL] {
+            libc::sigdelset(&mut blocked, fault);
+        }
+        libc::pthread_sigmask(libc::SIG_BLOCK, &blocked, null_mut());
     }
 }
 
@@ -136,13 +153,14 @@ impl Drop for Catching {
     }
 }
 
-/// Sends the process the signal that was caught, and tells whether there was one.
-pub fn pass_on_interrupt() -> bool {
-    let signal = CAUGHT.swap(0, SeqCst);
-    if signal != 0 {
-        INTERRUPT.store(false, SeqCst);
-        // SAFETY: the calls have no preconditions.
-        unsafe { libc::kill(libc::getpid(), signal) };
-    }
-    signal != 0
+/// The signal that was caught, if any.
+pub fn take_interrupt() -> Option<c_int> {
+    let signal = Some(CAUGHT.swap(0, SeqCst)).filter(|&signal| signal != 0);
+    signal.inspect(|_| INTERRUPT.store(false, SeqCst))
+}
+
+/// Sends a signal to the process, for whichever of its threads takes it.
+pub fn raise(signal: c_int) {
+    // SAFETY: the calls have no preconditions.
+    unsafe { libc::kill(libc::getpid(), signal) };
 }

@@ -12,6 +12,7 @@ pub(super) fn word(wording: &mut Wording, fault: &HostFault, count: u64) {
         HostFault::InvalidLaunch(refused) => launch::word(wording, refused),
         HostFault::InvalidCall(call) => invalid_call(wording, call),
         HostFault::MissingWait(missing) => wait::word(wording, missing),
+        HostFault::EndlessWait(endless) => wait::endless(wording, endless),
         HostFault::OverwrittenUpload(upload) => overwritten(wording, upload),
         HostFault::HostAccess(access) => host_access(wording, access),
         HostFault::LongRunning(long) => long_running(wording, long),
@@ -76,6 +77,12 @@ fn host_access(wording: &mut Wording, access: &HostAccess) {
             format!("the host changes the memory behind {name} without mapping it"),
             "with CL_MEM_USE_HOST_PTR a device may keep a copy, and so miss the change",
             "map the buffer, change it and unmap it; or use `clEnqueueWriteBuffer`",
+        ),
+        HostAccessRule::HostPointerFreed => (
+            format!("{what} uses {name} after the host has freed the memory behind it"),
+            "with CL_MEM_USE_HOST_PTR the host's array is the buffer's own memory",
+            "keep the array until the buffer's last command is complete, or use \
+             CL_MEM_COPY_HOST_PTR",
         ),
     };
     wording.headline = headline;

@@ -2,7 +2,7 @@
 
 use super::Wording;
 use super::timeline::{self, buffer, command, named, part, queue};
-use crate::finding::{CommandLabel, MissingWait, WaitCause};
+use crate::finding::{CommandLabel, EndlessWait, MissingWait, WaitCause};
 
 const WAYS_TO_WAIT: &str = "make the call blocking, wait for its event, or call `clFinish`";
 
@@ -45,12 +45,19 @@ pub(super) fn word(wording: &mut Wording, wait: &MissingWait) {
         } => {
             unordered(wording, wait, earlier, [*earlier_writes, *later_writes]);
         }
-        WaitCause::UserEventNeverSet => {
-            wording.headline = format!("the host waits for ever for {what}");
-            wording.note("the command waits for a user event, and no thread is left to set it");
-            wording.help("call `clSetUserEventStatus` before the wait");
-        }
     }
+}
+
+pub(super) fn endless(wording: &mut Wording, wait: &EndlessWait) {
+    if let Some(held) = &wait.command {
+        wording.headline = format!("the host waits for ever for {}", command(held));
+        wording.picture = timeline::picture(&wait.timeline);
+        wording.note("the command waits for a user event, and no thread is left to set it");
+    } else {
+        wording.headline = "the host waits for ever for a user event".to_owned();
+        wording.note("no thread is left to set it");
+    }
+    wording.help("call `clSetUserEventStatus` before the wait");
 }
 
 fn stale_data(wording: &mut Wording, flushed: bool) {

@@ -12,6 +12,7 @@ use crate::report::wording::{phrase, timeline};
 pub(super) fn fault(fault: &HostFault) -> Option<Picture> {
     match fault {
         HostFault::MissingWait(wait) => Some(queues(&wait.timeline)),
+        HostFault::EndlessWait(wait) => wait.command.as_ref().map(|_| queues(&wait.timeline)),
         HostFault::InvalidLaunch(launch) => refused(launch),
         HostFault::OverwrittenUpload(upload) => Some(uploads(upload)),
         HostFault::LongRunning(launch) => Some(watchdog(launch)),
