@@ -53,6 +53,18 @@ macro_rules! from_numbers {
             }
         }
 
+        impl<const N: usize> From<&[$number; N]> for Value {
+            fn from(numbers: &[$number; N]) -> Value {
+                numbers.as_slice().into()
+            }
+        }
+
+        impl From<&Vec<$number>> for Value {
+            fn from(numbers: &Vec<$number>) -> Value {
+                numbers.as_slice().into()
+            }
+        }
+
         impl From<Vec<$number>> for Value {
             fn from(numbers: Vec<$number>) -> Value {
                 numbers.as_slice().into()

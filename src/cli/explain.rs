@@ -21,7 +21,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Status, Failure> {
     let terminal = Terminal::of(&std::io::stdout());
     match &args.code {
-        Some(name) => explain(&Explanation::named(name)?, args.json, terminal),
+        Some(name) => explain(name, args.json, terminal),
         None if args.json => {
             let codes = Explanation::all().map(|explanation| entry(&explanation));
             console::print_json(&json!({"schema": SCHEMA, "codes": Vec::from_iter(codes)}))
@@ -31,8 +31,9 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
     Ok(Status::Clean)
 }
 
-fn explain(explanation: &Explanation, as_json: bool, terminal: Terminal) -> Result<(), Failure> {
+fn explain(name: &str, as_json: bool, terminal: Terminal) -> Result<(), Failure> {
     let lessons = lesson::built_in()?;
+    let explanation = &Explanation::named(name, &lessons)?;
     let lessons = explanation.taught_by(&lessons);
     if !as_json {
         return console::print(&terminal.explanation(explanation, &lessons));

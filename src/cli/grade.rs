@@ -55,7 +55,7 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
         .into_iter()
         .flatten()
     {
-        if output.extension().is_some_and(|ending| ending == "cl") {
+        if is_kernel(output) || lesson::is_header(output) {
             let output = output.display();
             return Err(
                 format!("{output} would be replaced by the grades: name another file").into(),
@@ -157,14 +157,16 @@ fn search(folder: &Path, paths: &mut Vec<PathBuf>) -> usize {
             note(&path, "it is a link, and may lead to somebody else's file");
         } else if path.is_dir() {
             search(&path, paths);
-        } else if path
-            .extension()
-            .is_some_and(|ending| ending.eq_ignore_ascii_case("cl"))
-        {
+        } else if is_kernel(&path) {
             paths.push(path);
         } else if !lesson::is_header(&path) {
             note(&path, "its name does not end in .cl");
         }
     }
     paths.len() - before
+}
+
+fn is_kernel(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|ending| ending.eq_ignore_ascii_case("cl"))
 }

@@ -20,7 +20,7 @@ use crate::scenario::Simulator;
 pub struct Args {
     #[command(subcommand)]
     authoring: Option<Authoring>,
-    /// A lesson's name, or a folder that holds one; without it, the lessons are listed
+    /// A lesson's name or number, or a folder that holds one; without it, the lessons are listed
     #[arg(value_parser = LessonName, hide_possible_values = true)]
     name: Option<String>,
     /// Print one JSON document

@@ -20,7 +20,7 @@ pub fn after(lesson: &Lesson) -> Result<Option<Lesson>, Error> {
     Ok(lessons.skip_while(|it| it.folder != lesson.folder).nth(1))
 }
 
-/// A built-in lesson by its name, or else a teacher's by its folder or its `lesson.toml`.
+/// A built-in lesson by its name or its number in the list, or else a teacher's by its folder or its `lesson.toml`.
 pub fn find(name: &str) -> Result<Lesson, Error> {
     let names = Folder::built_in_names();
     let path = Path::new(name);
@@ -31,6 +31,8 @@ pub fn find(name: &str) -> Result<Lesson, Error> {
     } else if path.ends_with(LESSON_FILE) && path.is_file() {
         let folder = path.parent().filter(|folder| *folder != Path::new(""));
         Lesson::load(Folder::Disk(folder.unwrap_or(Path::new(".")).to_owned()))
+    } else if let Some(number) = name.parse().ok().filter(|n| (1..=names.len()).contains(n)) {
+        Ok(built_in()?.swap_remove(number - 1))
     } else {
         let hint = did_you_mean(name, names);
         Err(format!("`{name}` is neither a lesson nor a folder: {hint}").into())

@@ -1,7 +1,8 @@
 //! A plan as a short host program: OpenCL's calls, with only the arguments that matter.
 
+use super::exercise::launches;
 use crate::scenario::{
-    Access, Action, Allocation, Argument, Array, Call, Command, Launch, Plan, Scenario, Transfer,
+    Access, Allocation, Argument, Array, Call, Command, Launch, Plan, Scenario, Transfer,
 };
 
 const VALUES_SHOWN: usize = 6;
@@ -13,10 +14,8 @@ pub(super) fn calls(scenario: &Scenario, plan: &Plan) -> Vec<String> {
     let host = Host {
         plan,
         // Otherwise each parameter takes what has its name, and a list would only repeat them.
-        shows_arguments: scenario
-            .steps
-            .iter()
-            .any(|step| matches!(&step.action, Action::Launch(launch) if !launch.args.is_empty())),
+        shows_arguments: launches(scenario)
+            .any(|launch| launch.args.len() + launch.positional.len() > 0),
     };
     let mut lines = host.setup();
     let same_kernel = |a: &Command, b: &Command| match (&a.call, &b.call) {
@@ -185,6 +184,6 @@ fn values(array: &Array) -> String {
     format!("{{{shown}{}}}", more.unwrap_or_default())
 }
 
-fn commas(items: impl IntoIterator<Item = impl ToString>) -> String {
+pub(super) fn commas(items: impl IntoIterator<Item = impl ToString>) -> String {
     Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(", ")
 }

@@ -41,8 +41,13 @@ pub fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) ->
     let known: Vec<_> = known.into_iter().collect();
     let lower = name.to_lowercase();
     let distance = |other: &str| strsim::damerau_levenshtein(&lower, &other.to_lowercase());
+    let holds_it = |other: &&str| name.len() >= 3 && other.to_lowercase().contains(&lower);
+    let longer = Vec::from_iter(known.iter().copied().filter(holds_it));
     match known.iter().min_by_key(|other| distance(other)) {
         None => "there are none".to_owned(),
+        Some(near) if distance(near) > 1 && (1..=5).contains(&longer.len()) => {
+            format!("did you mean `{}`?", longer.join("` or `"))
+        }
         Some(near) if distance(near) <= name.len().div_ceil(3) && distance(near) < name.len() => {
             format!("did you mean `{near}`?")
         }

@@ -71,3 +71,16 @@ fn faults_and_limits_are_findings_and_not_errors() {
         (Verdict::Unchecked, "limit-exceeded".into())
     );
 }
+
+#[test]
+fn data_can_be_lent() {
+    let (data, doubled): (Vec<u64>, _) = ((1..=2).collect(), &[2, 4]);
+    let check = Check::new(SCALE).global([data.len()]).arg("factor", 2);
+    let report = check
+        .arg("data", &data)
+        .expect("data", doubled)
+        .run()
+        .unwrap();
+    assert_eq!(report.verdict(), Verdict::Clean, "{report}");
+    assert_eq!(report.buffer("data"), Some(vec![2.0, 4.0]));
+}

@@ -52,6 +52,13 @@ fn a_code_is_explained_as_it_is_pasted() {
 
 #[test]
 fn a_misspelt_code_gets_the_near_one() {
-    let refused = playground("explain out-of-bonds").exits(2);
-    assert!(refused.stderr.contains("`out-of-bounds`"), "{refused:?}");
+    for (asked, meant) in [
+        ("out-of-bonds", "`out-of-bounds`"),
+        ("race", "`data-race` or `same-value-race`"),
+        ("race-condition", "teaches `data-race`"),
+        ("CL_INVALID_WORK_GROUP_SIZE", "see `invalid-launch`"),
+    ] {
+        let refused = playground(&format!("explain {asked}")).exits(2);
+        assert!(refused.stderr.contains(meant), "{refused:?}");
+    }
 }

@@ -241,11 +241,32 @@ fn the_files_agree_with_the_table() {
 
 #[test]
 fn a_forgotten_file_name_does_not_cost_a_submission() {
-    let folder = Folder::with(&[("a.cl", &right()), ("b.cl", &right())]);
-    folder
-        .playground("grade race-condition --csv a.cl b.cl")
-        .exits(2);
-    assert_eq!(read(&folder, "a.cl"), right());
+    for name in ["a.cl", "A.CL", "a.h"] {
+        let folder = Folder::with(&[(name, &right()), ("b.cl", &right())]);
+        folder
+            .playground(&format!("grade race-condition --csv {name} b.cl"))
+            .exits(2);
+        assert_eq!(read(&folder, name), right());
+    }
+}
+
+#[test]
+fn comments_cost_no_marks() {
+    let right = right();
+    let first_try = kernel("buggy", "rows, inner");
+    let folder = Folder::with(&[
+        ("first-try-kept.cl", &format!("{right}/*\n{first_try}*/\n")),
+        (
+            "brace-in-a-comment.cl",
+            &format!("/* Plan:\n   for each cell {{\n*/\n{right}"),
+        ),
+        (
+            "brace-in-a-string.cl",
+            &format!("constant char open[] = \"\\\"{{ /*\";\n{right}"),
+        ),
+        ("short-remark.cl", &format!("{right}// Local: not needed\n")),
+    ]);
+    folder.playground("grade race-condition .").exits(0);
 }
 
 #[test]

@@ -178,6 +178,15 @@ fn a_sweep_shows_every_variant_in_every_setting() {
 
 #[test]
 fn a_misspelt_lesson_gets_the_near_name() {
-    let ran = playground("lesson race-conditon").exits(2);
-    assert!(ran.stderr.contains("did you mean `race-condition`?"));
+    for name in ["race-conditon", "race"] {
+        let ran = playground(&format!("lesson {name}")).exits(2);
+        assert!(ran.stderr.contains("did you mean `race-condition`?"));
+    }
+}
+
+#[test]
+fn a_lesson_goes_by_its_number_in_the_list_too() {
+    let list = playground("lesson --json").json();
+    assert_eq!(simulated("3")["lesson"], list["lessons"][2]["name"]);
+    playground("lesson 0").exits(2);
 }

@@ -86,6 +86,7 @@ fn verify_names_each_broken_promise() {
             "tempts",
             "declares no failure",
         ),
+        ("verdict = \"wrong\"", "", "`verdict` is clean or left out"),
         ("tempts =", "# tempts =", "add `tempts`"),
         ("\"wrong-fix\"", "\"buggy\"", "no variant has `role"),
         (second_launch, "", "the same as `buggy`"),
@@ -208,4 +209,26 @@ fn prose_cannot_steer_the_terminal() {
     assert!(text.contains("␛[2JOne step") && !text.contains('\x1b'));
     let json: Value = folder.playground("lesson mine --device none --json").json();
     assert_eq!(json["title"], "\x1b[2JOne step too far");
+}
+
+#[test]
+fn arguments_may_be_given_in_order() {
+    let listed = "global = [\"n\"]\nargs = [\"samples\", \"steps\", \"n\"]";
+    let folder = edited("scenario.toml", "global = [\"n\"]", listed);
+    for file in ["buggy.cl", "fixed.cl"] {
+        folder.write(
+            &format!("mine/{file}"),
+            read(&folder, file).replace("samples", "input"),
+        );
+    }
+    folder.playground("lesson verify mine").exits(0);
+    let played = folder.playground("lesson mine --device none").stdout;
+    assert!(
+        played.contains("clSetKernelArg(differences: samples, steps, 8)"),
+        "{played}"
+    );
+
+    let exercise = read(&folder, "exercise.toml").replace("[\"global\"]", "[\"step\"]");
+    folder.write("mine/exercise.toml", exercise);
+    folder.playground("lesson verify mine").exits(0);
 }

@@ -326,3 +326,27 @@ mod in_a_terminal {
         assert_eq!(terminal.press("q").finish(), Some(1));
     }
 }
+
+#[test]
+fn a_racing_cell_of_a_large_launch_never_looks_safe() {
+    let kernel = "kernel void sum(global int *out) {
+        local int tile[256];
+        tile[get_local_id(0)] = 1;
+        for (int k = 0; k < 256; k++) out[get_global_id(0)] += tile[k];
+    }";
+    let folder = Folder::with(&[("k.cl", kernel)]);
+    folder
+        .playground("check k.cl --global 512 --local 256 --html k.html")
+        .exits(1);
+    let page = read(folder.path().join("k.html"));
+    let (_, picture) = page.split_once("Who writes each cell").unwrap();
+    let (picture, _) = picture.split_once("</section>").unwrap();
+    assert!(
+        picture.contains("only some work-items are drawn"),
+        "{picture}"
+    );
+    assert!(
+        picture.contains("box fault") && !picture.contains("box plain"),
+        "{picture}"
+    );
+}

@@ -96,10 +96,16 @@ impl Exercise {
 
     /// An ordinary comment may start with a key too: `// local: one tile of each input`.
     fn is_prose(&self, line: &Line, value: &str) -> bool {
-        let is_word = |word: &&str| word.chars().all(|c| c.is_alphabetic() || ",.-".contains(c));
-        let first_words: Vec<&str> = value.split_whitespace().take(3).filter(is_word).collect();
+        let is_word = |word: &str| word.chars().all(|c| c.is_alphabetic() || ",.-".contains(c));
         let is_size = |word: &str| self.host.sizes.contains_key(word.trim_end_matches(','));
-        *line == Line::Options || matches!(first_words[..], [first, _, _] if !is_size(first))
+        let words = Vec::from_iter(value.split_whitespace().take(3));
+        let is_phrase = match words[..] {
+            // A list of two, one of them misspelt, is no phrase.
+            [first, _] if first.ends_with(',') => false,
+            [first, _, ..] => !is_size(first) && words.iter().all(|word| is_word(word)),
+            _ => false,
+        };
+        *line == Line::Options || is_phrase
     }
 
     fn changed_by(&self, changes: Vec<Change>) -> Scenario {
@@ -146,22 +152,49 @@ impl Exercise {
 }
 
 /// The line number, key and value of each `// KEY: VALUE` that is alone on a line outside functions.
+/// One inside a longer `/* */` has been commented out.
 fn comments(text: &str) -> Vec<(usize, &str, &str)> {
-    let mut depth = 0;
+    let mut place = Place::default();
     let mut found = Vec::new();
     for (number, line) in (1..).zip(text.lines().map(str::trim)) {
         let comment = line.strip_prefix("//").or(line.strip_prefix("/*"));
-        let Some(comment) = comment else {
-            let code = without_comment(line);
-            depth = (depth + code.matches('{').count()).saturating_sub(code.matches('}').count());
-            continue;
-        };
-        if let (0, Some((key, value))) = (depth, comment.split_once(':')) {
+        let comment = comment.filter(|_| place.depth == 0 && !place.in_comment);
+        if let Some((key, value)) = comment.and_then(|comment| comment.split_once(':')) {
             let key = key.trim_start_matches(['/', '*']).trim();
             found.push((number, key, without_comment(value).trim()));
         }
+        place.pass(line);
     }
     found
+}
+
+/// What is open at the start of a line.
+#[derive(Default)]
+struct Place {
+    /// Of braces.
+    depth: usize,
+    in_comment: bool,
+}
+
+impl Place {
+    fn pass(&mut self, line: &str) {
+        let mut quote = None;
+        let mut characters = line.chars().peekable();
+        while let Some(character) = characters.next() {
+            let mut is_before = |next: char| characters.next_if_eq(&next).is_some();
+            match character {
+                _ if self.in_comment => self.in_comment = !(character == '*' && is_before('/')),
+                '\\' => drop(characters.next()),
+                _ if quote.is_some() => quote = quote.filter(|&open| open != character),
+                '"' | '\'' => quote = Some(character),
+                '/' if is_before('/') => return,
+                '/' => self.in_comment = is_before('*'),
+                '{' => self.depth += 1,
+                '}' => self.depth = self.depth.saturating_sub(1),
+                _ => {}
+            }
+        }
+    }
 }
 
 fn without_comment(text: &str) -> &str {
@@ -170,7 +203,7 @@ fn without_comment(text: &str) -> &str {
 }
 
 fn read(line: &Line, value: &str) -> Result<Change, String> {
-    if value.contains("sum(") {
+    if value.replace(char::is_whitespace, "").contains("sum(") {
         return Err("`sum` is not for host lines".to_owned());
     }
     let given = Some(value).filter(|value| !matches!(*value, "" | "none"));
@@ -203,7 +236,7 @@ fn step(keys: &str) -> Result<Step, String> {
     let is_plain = |value: &Value| matches!(value, Value::List(_) | Value::Local(_));
     match &step.action {
         Action::Set(..) => Err("`set` would let the host write the answer".to_owned()),
-        Action::Launch(launch) if !launch.args.values().all(is_plain) => {
+        Action::Launch(launch) if !launch.args.values().chain(&launch.positional).all(is_plain) => {
             Err("an argument is a buffer's name, a number or `local:N`".to_owned())
         }
         _ => Ok(step),

@@ -184,7 +184,7 @@ fn known<'a>(
     })
 }
 
-fn launches(host: &Scenario) -> impl Iterator<Item = &LaunchStep> {
+pub(super) fn launches(host: &Scenario) -> impl Iterator<Item = &LaunchStep> {
     host.steps.iter().filter_map(|step| match &step.action {
         Action::Launch(launch) => Some(launch),
         _ => None,

@@ -6,7 +6,8 @@ use std::path::Path;
 use super::host_lines::Line;
 use super::{Exercise, launches};
 use crate::lesson::Variant;
-use crate::scenario::{Action, Error, Expr, Files, Scenario, Step, Value};
+use crate::lesson::host::commas;
+use crate::scenario::{Action, Error, Files, LaunchStep, Scenario, Step, Value};
 
 const COMMENT_WIDTH: usize = 76;
 const MAX_INCLUDE_DEPTH: usize = 8;
@@ -40,7 +41,7 @@ impl Exercise {
     fn about_the_host(&self) -> String {
         let sizes = self.host.scope().map(|scope| scope.sizes().to_vec());
         let sizes = sizes.unwrap_or_default();
-        let sizes = joined(sizes.iter().map(|(name, size)| format!("{name} = {size}")));
+        let sizes = commas(sizes.iter().map(|(name, size)| format!("{name} = {size}")));
         let mut text = match sizes.as_str() {
             "" => "It is checked with several inputs.".to_owned(),
             _ => format!("It is checked with {sizes}, and with other sizes and inputs."),
@@ -52,13 +53,13 @@ impl Exercise {
             } else {
                 text += &format!(
                     " The launch is fixed: global size {}",
-                    joined(&launch.global)
+                    commas(&launch.global)
                 );
                 text.extend(
                     launch
                         .local
                         .iter()
-                        .map(|local| format!("; local size {}", joined(local))),
+                        .map(|local| format!("; local size {}", commas(local))),
                 );
                 text.push('.');
             }
@@ -70,13 +71,13 @@ impl Exercise {
         let launch = launches(host).next().cloned().unwrap_or_default();
         vec![match line {
             Line::Step => return host.steps.iter().filter_map(step_keys).collect(),
-            Line::Global => joined(launch.global),
-            Line::Local => joined(launch.local.unwrap_or_default()),
-            Line::Offset => joined(launch.offset.unwrap_or_default()),
-            Line::Repeat => joined(launch.repeat),
+            Line::Global => commas(launch.global),
+            Line::Local => commas(launch.local.unwrap_or_default()),
+            Line::Offset => commas(launch.offset.unwrap_or_default()),
+            Line::Repeat => commas(launch.repeat),
             Line::Options => host.options.clone(),
-            Line::Requires => joined(&host.requires),
-            Line::Size(name) => joined(host.sizes.get(name).or(self.host.sizes.get(name))),
+            Line::Requires => commas(&host.requires),
+            Line::Size(name) => commas(host.sizes.get(name).or(self.host.sizes.get(name))),
         }]
     }
 
@@ -99,11 +100,6 @@ impl Exercise {
     }
 }
 
-fn joined(items: impl IntoIterator<Item = impl Display>) -> String {
-    let items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
-    items.join(", ")
-}
-
 fn quoted(text: impl Display) -> String {
     let text = text.to_string();
     match text.parse::<i64>() {
@@ -113,7 +109,7 @@ fn quoted(text: impl Display) -> String {
 }
 
 fn list(items: impl IntoIterator<Item = impl Display>) -> String {
-    format!("[{}]", joined(items.into_iter().map(quoted)))
+    format!("[{}]", commas(items.into_iter().map(quoted)))
 }
 
 /// A step as the keys of an inline table; `None` for one that a host line cannot hold.
@@ -133,13 +129,7 @@ fn step_keys(step: &Step) -> Option<String> {
             keys.extend(launch.local.iter().map(|sizes| ("local", list(sizes))));
             keys.extend(launch.offset.iter().map(|sizes| ("offset", list(sizes))));
             keys.extend(launch.repeat.iter().map(|turns| ("repeat", quoted(turns))));
-            let args = joined(
-                launch
-                    .args
-                    .iter()
-                    .filter_map(|(name, value)| argument(name, value)),
-            );
-            keys.extend((!args.is_empty()).then(|| ("args", format!("{{ {args} }}"))));
+            keys.extend(arguments(launch).map(|arguments| ("args", arguments)));
             keys
         }
         Action::Upload {
@@ -177,16 +167,27 @@ fn step_keys(step: &Step) -> Option<String> {
     keys.extend((step.queue.is_some() && !names_queue).then_some(("queue", queue)));
     keys.extend(step.event.iter().map(|event| ("event", quoted(event))));
     keys.extend((!step.after.is_empty()).then(|| ("after", list(&step.after))));
-    Some(joined(
+    Some(commas(
         keys.iter().map(|(key, value)| format!("{key} = {value}")),
     ))
 }
 
-fn argument(name: &str, value: &Value) -> Option<String> {
-    let text = match value {
-        Value::List(numbers) => joined(numbers.iter().map(Expr::to_string)),
-        Value::Local(count) => format!("local:{count}"),
-        _ => return None,
-    };
-    Some(format!("{name} = {}", quoted(text)))
+/// A list where the launch has one, and otherwise a table.
+fn arguments(launch: &LaunchStep) -> Option<String> {
+    if !launch.positional.is_empty() {
+        return Some(list(launch.positional.iter().filter_map(argument)));
+    }
+    let named = launch.args.iter();
+    let named =
+        named.filter_map(|(name, value)| Some(format!("{name} = {}", quoted(argument(value)?))));
+    let named = commas(named);
+    (!named.is_empty()).then(|| format!("{{ {named} }}"))
+}
+
+fn argument(value: &Value) -> Option<String> {
+    match value {
+        Value::List(numbers) => Some(commas(numbers)),
+        Value::Local(count) => Some(format!("local:{count}")),
+        _ => None,
+    }
 }

@@ -55,7 +55,8 @@ pub(super) fn bind(
         };
         launch.kernel = kernel.name.clone();
         let is_known = |name: &&String| known.contains(name) || launch.args.contains_key(*name);
-        let mut names = kernel.parameters.iter().map(|parameter| &parameter.name);
+        let unlisted = kernel.parameters.iter().skip(launch.positional.len());
+        let mut names = unlisted.map(|parameter| &parameter.name);
         match (names.find(|name| !is_known(name)), wanted) {
             (None, _) => launch.args.retain(|name, _| has_parameter(kernel, name)),
             (Some(_), Some(wanted)) if wanted.parameters.len() == kernel.parameters.len() => {
@@ -82,10 +83,14 @@ fn has_parameter(kernel: &Kernel, name: &str) -> bool {
 
 fn bind_by_place(launch: &mut LaunchStep, kernel: &Kernel, wanted: &Kernel) -> Result<(), String> {
     let mut given = std::mem::take(&mut launch.args);
-    for (theirs, ours) in kernel.parameters.iter().zip(&wanted.parameters) {
-        let value = given
+    for (at, (theirs, ours)) in kernel.parameters.iter().zip(&wanted.parameters).enumerate() {
+        let value = match given
             .remove(&ours.name)
-            .map_or_else(|| ours.name.parse::<Value>(), Ok)?;
+            .or(launch.positional.get(at).cloned())
+        {
+            Some(value) => value,
+            None => ours.name.parse::<Value>()?,
+        };
         launch.args.insert(theirs.name.clone(), value);
     }
     Ok(())

@@ -48,7 +48,7 @@ impl Explanation {
     }
 
     /// Takes a code as it is pasted too, such as `error[data-race]:`.
-    pub fn named(name: &str) -> Result<Explanation, String> {
+    pub fn named(name: &str, lessons: &[Lesson]) -> Result<Explanation, String> {
         let bare = name
             .rsplit('[')
             .next()
@@ -56,11 +56,12 @@ impl Explanation {
             .trim_end_matches([']', ':']);
         let bare = bare.to_lowercase().replace(['_', ' '], "-");
         Code::from_name(&bare).map(Explanation::of).ok_or_else(|| {
-            let names = || Code::ALL.iter().map(|code| code.name());
-            let partial: Vec<_> = names().filter(|known| known.contains(&bare)).collect();
-            let hint = match partial.as_slice() {
-                [] => did_you_mean(&bare, names()),
-                several => format!("did you mean `{}`?", several.join("` or `")),
+            let hint = match lessons.iter().find(|lesson| lesson.name == bare) {
+                Some(lesson) => format!("the lesson of that name teaches `{}`", lesson.code()),
+                None if bare.starts_with("cl-") => {
+                    "for OpenCL's errors, see `invalid-launch` and `invalid-api-call`".to_owned()
+                }
+                None => did_you_mean(&bare, Code::ALL.iter().map(|code| code.name())),
             };
             format!("`{name}` is no finding code: {hint}")
         })

@@ -2,7 +2,7 @@
 
 use super::Terminal;
 use crate::report::wording::phrase::joined;
-use crate::report::wording::verdict::sweep_outcome;
+use crate::report::wording::verdict::{flags, sweep_outcome};
 use crate::scenario::{Sweep, SweepRow, Verdict};
 
 impl Terminal {
@@ -16,8 +16,12 @@ impl Terminal {
         let played = || sweep.rows.iter().filter(|row| row.lacks.is_none());
         let clean = played().filter(|row| row.verdict == Verdict::Clean).count();
         let summary = format!("clean in {clean} of {} settings", played().count());
+        // Where none is clean, the run above has shown a fault.
+        let failing = played().find(|row| clean > 0 && row.verdict != Verdict::Clean);
+        let next = failing.map(|row| self.hanging("to see one: add ", &flags(&row.setting)));
         self.hanging(&self.bold("sweep: "), &summary)
             + &self.table(["profile", "sub-group", "schedule", "outcome"], rows)
+            + &next.unwrap_or_default()
     }
 }
 

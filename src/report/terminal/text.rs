@@ -2,6 +2,9 @@
 
 use textwrap::{Options, WordSplitter};
 
+/// [`wrap`] keeps the words on both sides together, and gives a plain space.
+pub(super) const NO_BREAK_SPACE: &str = "\u{a0}";
+
 /// Makes kernel source, a file name or `printf` output safe for a terminal.
 ///
 /// Line breaks and tabs stay. Every other control character, and each that reorders text, becomes a
@@ -32,7 +35,6 @@ pub(super) fn one_line(text: &str) -> String {
 /// Printable lines, broken at spaces only: `work-item` and a short piece of code stay whole.
 pub(super) fn wrap(text: &str, width: usize) -> Vec<String> {
     const NARROWEST: usize = 20;
-    const NO_BREAK_SPACE: &str = "\u{a0}";
     let options = Options::new(width.max(NARROWEST)).word_splitter(WordSplitter::NoHyphenation);
     let text = printable(text).replace('\t', " ");
     let longest_whole = options.width / 2 + 4;

@@ -3,7 +3,7 @@
 use super::Wording;
 use super::phrase::{self, counted, deed, grouped, item, span, verb, worked};
 use crate::finding::{Access, OutOfBounds, Region, WorkedIndex};
-use crate::ir::Space;
+use crate::ir::{Scalar, Space};
 
 pub(super) fn word(wording: &mut Wording, stray: &OutOfBounds, count: u64) {
     let access = &stray.access;
@@ -126,6 +126,15 @@ fn region_hint(stray: &OutOfBounds, region: &Region, len: u64) -> Option<String>
              pointer to scalars"
         ));
     }
+    let steps_by_four = |index: &WorkedIndex| {
+        value(index) > 0 && i128::from(access.offset) == value(index) * 4 * i128::from(element)
+    };
+    if access.bytes == 3 * element && access.indices.last().is_some_and(steps_by_four) {
+        return Some(format!(
+            "a vector of 3 takes the room of 4, so this pointer steps through `{name}` in fours: \
+             for packed triples, use `vload3` and `vstore3`"
+        ));
+    }
     if (0..region.bytes as i64).contains(&access.offset) {
         return Some("handle the last few elements one by one, or pad the buffer".to_owned());
     }
@@ -159,6 +168,14 @@ fn index_hint(access: &Access, index: &WorkedIndex, len: u64) -> Option<String> 
             "`{text}` is unsigned, so below 0 it wraps round to a huge number: test before you \
              subtract"
         ))
+    } else if value(index) < 0 && text.contains('%') {
+        Some(
+            "`%` keeps the sign of its left side, so -1 % n is -1: to wrap round, write \
+             `(i + n) % n`"
+                .to_owned(),
+        )
+    } else if value(index) < 0 && ty == Scalar::I8 {
+        Some("a `char` is signed, so a byte above 127 is below 0: use `uchar`".to_owned())
     } else if value(index) < 0 {
         Some(format!(
             "`{text}` is below 0: skip this access at the edge, or clamp the index"

@@ -1,6 +1,7 @@
 //! How a lesson's variants came out, and what is amiss with a lesson.
 
 use super::phrase::{counted, joined};
+use super::verdict::flags;
 use crate::finding::{Code, Finding};
 use crate::lesson::{Flaw, PlayedVariant, Problem, Surprise};
 use crate::report::grade::summary;
@@ -60,6 +61,12 @@ pub fn surprise(surprise: &Surprise) -> String {
         Surprise::Codes { declared, drawn } => {
             format!("declares {}, but draws {}", codes(declared), codes(drawn))
         }
+        Surprise::Verdict {
+            declared: Verdict::Clean,
+            got,
+        } => {
+            format!("gets the verdict {got}, but its `verdict` is clean or left out")
+        }
         Surprise::Verdict { declared, got } => {
             format!("declares the verdict {declared}, but gets {got}")
         }
@@ -74,13 +81,6 @@ pub fn surprise(surprise: &Surprise) -> String {
         ),
         Surprise::FixWrongOnDevice { device } => format!("is a fix, but is wrong on {device}"),
     }
-}
-
-fn flags(setting: &Setting) -> String {
-    format!(
-        "--profile {} --sub-group-size {} --schedule {}",
-        setting.profile, setting.sub_group_size, setting.schedule
-    )
 }
 
 pub fn problem(problem: &Problem) -> String {

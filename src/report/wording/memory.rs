@@ -39,8 +39,9 @@ pub(super) fn uninitialized(wording: &mut Wording, read: &UninitializedRead, cou
             wording.headline = format!("{} uses `{name}` before it has a value", item(who));
             wording.label("used here");
             wording.point_at(declared, "declared here, with no value");
+            let whole = name.split(['.', '[']).next().unwrap_or(name);
             wording.help(format!(
-                "give `{name}` a value where it is declared, or on every path that leads here"
+                "give `{whole}` a value where it is declared, or on every path that leads here"
             ));
         }
         UninitializedRead::Component {
@@ -84,9 +85,14 @@ fn origin(wording: &mut Wording, region: &Region, wholly_unwritten: bool) {
         ),
         (Space::Local, false) => format!(
             "fill every element of `{name}` that is read: a work-item with no data should store a \
-             neutral value, such as 0, rather than skip its store"
+             neutral value, such as 0, rather than skip its store; a group that is smaller than \
+             `{name}` must fill it in a loop"
         ),
-        (Space::Private, _) => format!(
+        (Space::Private, false) => format!(
+            "each work-item has its own `{name}`, which does not start as zeros: declare it with \
+             `= {{0}}`; if other work-items are to fill the rest, declare it `local`"
+        ),
+        (Space::Private, true) => format!(
             "private memory does not start as zeros: declare `{name}` with `= {{0}}`, or write each \
              part before it is read"
         ),

@@ -7,7 +7,6 @@ mod broadcast;
 mod build;
 pub mod cost;
 mod divergence;
-mod duel;
 mod host;
 mod lanes;
 mod launch;

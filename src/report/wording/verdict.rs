@@ -2,7 +2,7 @@
 
 use super::phrase::{counted, joined, list};
 use crate::finding::{Code, Finding, Severity};
-use crate::scenario::{DeviceRun, DeviceStatus, SweepRow, Verdict};
+use crate::scenario::{DeviceRun, DeviceStatus, Setting, SweepRow, Verdict};
 
 /// `2 errors and 1 warning`, or `no findings`
 pub fn tally(findings: &[Finding]) -> String {
@@ -76,4 +76,12 @@ pub fn sweep_outcome(row: &SweepRow) -> String {
         true => outcome.to_owned(),
         false => format!("{outcome}: {}", joined(codes, ", ")),
     }
+}
+
+/// What chooses a setting on the command line.
+pub fn flags(setting: &Setting) -> String {
+    format!(
+        "--profile {} --sub-group-size {} --schedule {}",
+        setting.profile, setting.sub_group_size, setting.schedule
+    )
 }

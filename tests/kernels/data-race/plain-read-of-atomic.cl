@@ -1,5 +1,6 @@
 // A compare-exchange loop whose first read is plain.
 // run: --global 4 --local 2 --arg product=1
+// says: a compare-exchange loop must read atomically too
 // fix: --expect product=16
 kernel void twice(global int *product) {
     int seen;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::super::text::NO_BREAK_SPACE;
 use super::{Key, Terminal, block, fitted, lines, marked};
 use crate::report::walkthrough::{Cell, Mark, Move, Position, Scheduler, Table};
 
@@ -93,10 +94,8 @@ impl Game {
         }
         let results = rules.results.iter().enumerate();
         let results = results.map(|(at, result)| {
-            format!(
-                "[{}] {result}",
-                if self.found.contains(&at) { "✓" } else { " " }
-            )
+            let tick = if self.found.contains(&at) { "✓" } else { " " };
+            format!("[{tick}] {result}").replace(' ', NO_BREAK_SPACE)
         });
         out.push(String::new());
         out.extend(lines(&terminal.hanging(

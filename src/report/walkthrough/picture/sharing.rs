@@ -116,14 +116,11 @@ pub(super) fn race(race: &Race, trace: Option<&Trace>, evidence: &Evidence) -> O
     let visits = traced.unwrap_or_else(|| race.accesses.iter().map(Visit::of).collect());
     let mark = |visits: &[Visit]| {
         let races = |a: &Visit| visits.iter().any(|b| a.races_with(b, &race.gap));
-        let named = race
-            .accesses
-            .iter()
-            .any(|access| access.offset == visits[0].offset);
-        if named || visits.iter().any(races) {
-            Mark::Fault
-        } else {
-            Mark::Plain
+        let named = |access: &Access| access.offset == visits[0].offset;
+        match race.accesses.iter().any(named) || visits.iter().any(races) {
+            true => Some(Mark::Fault),
+            // A work-item that is not drawn may race here, so the cell must not look safe.
+            false => whole.then_some(Mark::Plain),
         }
     };
     let mut grid = draw(region, &visits, witness.offset, evidence, mark);
@@ -154,28 +151,29 @@ pub fn owners(race: &Race, evidence: &Evidence) -> Option<Grid> {
     let mut visits = visits(trace, region, &[]);
     visits.retain(|visit| visit.writes);
     let grid = draw(region, &visits, visits.first()?.offset, evidence, |_| {
-        Mark::Good
+        Some(Mark::Good)
     });
     let owned = grid.cells().all(|cell| cell.writers.len() == 1);
     owned.then(|| grid.with_legend([(Mark::Good, "one work-item writes this cell".into())]))
 }
 
-/// The visited cells near the byte at `focus`.
+/// The visited cells near the byte at `focus`, but for those that get no mark.
 fn draw(
     region: &Region,
     visits: &[Visit],
     focus: i64,
     evidence: &Evidence,
-    mark: impl Fn(&[Visit]) -> Mark,
+    mark: impl Fn(&[Visit]) -> Option<Mark>,
 ) -> Grid {
     let mut by_offset: BTreeMap<i64, Vec<Visit>> = BTreeMap::new();
     for visit in visits {
         by_offset.entry(visit.offset).or_default().push(*visit);
     }
+    by_offset.retain(|_, visits| mark(visits).is_some());
     let first = by_offset.range(..focus).count() / MOST_CELLS * MOST_CELLS;
     let shown = by_offset.values().skip(first).take(MOST_CELLS);
     let cells: Vec<Cell> = shown
-        .map(|visits| cell(&region.name, visits).marked(mark(visits)))
+        .map(|visits| cell(&region.name, visits).marked(mark(visits).unwrap_or_default()))
         .collect();
     let width = |cell: &Cell| {
         let sides = [&cell.writers, &cell.readers].map(|names| names.join(" ").len());

@@ -1,8 +1,8 @@
 //! One concrete interleaving of a race, told in a line or two.
 
-use super::phrase::{item, symbol};
 use crate::finding::{Duel, DuelMove};
 use crate::ir::{BinaryOp, Number, Space};
+use crate::report::wording::phrase::{item, symbol};
 
 /// Follows one path through a duel's tree.
 struct Play<'a> {
@@ -28,6 +28,12 @@ impl<'a> Play<'a> {
     fn read(&mut self, side: usize) -> Option<Number> {
         let reads = std::iter::from_fn(|| self.step(side, |next| !next.kind.writes()));
         reads.last().map(|read| read.value)
+    }
+
+    /// Moves a side past its next write, and gives the value that it wrote.
+    fn update(&mut self, side: usize) -> Option<Number> {
+        self.read(side);
+        self.step(side, |_| true).map(|write| write.value)
     }
 
     /// Moves a side to its end, and gives all that it read.
@@ -75,6 +81,11 @@ pub(super) fn both_update(duel: &Duel) -> bool {
     overlapped(duel).is_some()
 }
 
+/// Whether each of the two writes the element when it goes first.
+pub(super) fn both_write(duel: &Duel) -> bool {
+    (0..2).all(|side| Play::new(duel).update(side).is_some())
+}
+
 /// Empty when, with this run's values, the order changes nothing.
 pub(super) fn story(duel: &Duel, space: Space) -> Vec<String> {
     let orders = [in_order(duel, 0), in_order(duel, 1)];
@@ -97,12 +108,21 @@ fn lost_update(duel: &Duel) -> Option<[String; 2]> {
     let [(read, earlier), (_, later)] = updates;
     let lost = match earlier.update {
         _ if earlier.value == read => "without waiting for the first".to_owned(),
+        // An atomic builds on the first update, and a second claim writes what the first did.
+        _ if in_turn(duel) == Some(later.value) => return None,
         Some((BinaryOp::Add, operand)) if earlier.update != later.update => {
             format!("so the {operand} is lost")
         }
         _ => "so the first update is lost".to_owned(),
     };
     Some([first, format!("{second}, {lost}")])
+}
+
+/// What the element holds when the higher side's update starts after the lower side's has ended.
+fn in_turn(duel: &Duel) -> Option<Number> {
+    let mut play = Play::new(duel);
+    let [earlier, later] = sides(duel).map(|side| play.update(side));
+    later.or(earlier)
 }
 
 fn operation(write: &DuelMove) -> String {

@@ -1,0 +1,203 @@
+//! What to try against a race.
+
+use super::{both_plain, both_read_then_write, both_update, both_write, duel, on_one_line, space};
+use crate::finding::{Access, AccessKind, Gap, Race};
+use crate::ir::{BinaryOp, Space};
+use crate::report::wording::phrase::{id, noun, worked};
+
+/// The likeliest cure comes first. `count` elements race.
+pub(super) fn all(race: &Race, count: u64) -> Vec<String> {
+    let scratch = shared_scratch(race);
+    // No barrier gives each work-item a value of its own.
+    let is_cured = scratch.is_some() && !both_read_then_write(race);
+    let general = (!is_cured).then(|| hint(race));
+    let hints = [scratch, local_id_as_index(race, count), general, lock(race)];
+    hints.into_iter().flatten().collect()
+}
+
+/// A `local` scalar that both write, as if each had its own.
+fn shared_scratch(race: &Race) -> Option<String> {
+    let region = race.accesses[0].region.as_ref()?;
+    let is_scalar = region.space == Space::Local && race.accesses[0].element == region.name;
+    let is_scratch =
+        is_scalar && race.gap == Gap::NoBarrier && both_plain(race) && !race.same_value;
+    (is_scratch && race.duel.as_ref().is_some_and(duel::both_write)).then(|| {
+        format!(
+            "the whole group shares one `{}`: if each work-item needs its own, declare it without \
+             `local`; otherwise let only one of them write it",
+            region.name
+        )
+    })
+}
+
+/// Namesakes of different groups meet at one place, and so do others.
+fn local_id_as_index(race: &Race, count: u64) -> Option<String> {
+    let [first, second] = &race.accesses;
+    let are_namesakes = race.gap == Gap::DifferentGroups && first.item.local == second.item.local;
+    let is_own_id = |access: &Access| {
+        let ids = &access.item.local;
+        !worked(&access.indices).is_empty()
+            && access
+                .indices
+                .iter()
+                .all(|index| ids.contains(&index.value.bits))
+    };
+    let fits =
+        are_namesakes && count > 1 && both_plain(race) && race.accesses.iter().all(is_own_id);
+    fits.then(|| {
+        format!(
+            "both have the local ID {}: if the index comes from `get_local_id`, every group uses \
+             the same elements, and `get_global_id` may be meant",
+            id(&first.item.local)
+        )
+    })
+}
+
+fn lock(race: &Race) -> Option<String> {
+    (race.signals && !race.same_value && both_plain(race)).then(|| {
+        format!(
+            "if a lock or a flag is meant to order them, its atomics must release and acquire: in \
+             OpenCL 1.x, call `mem_fence({})` before setting it and after seeing it",
+            fence(race)
+        )
+    })
+}
+
+fn fence(race: &Race) -> &'static str {
+    match space(race) {
+        Space::Local => "CLK_LOCAL_MEM_FENCE",
+        _ => "CLK_GLOBAL_MEM_FENCE",
+    }
+}
+
+/// The usual loop for adding floats atomically, whose first read is plain.
+fn reads_before_compare_exchange(race: &Race) -> bool {
+    let exchanges = |access: &Access| {
+        let call = access.location.highlighted();
+        access.kind.is_atomic() && (call.contains("cmpxchg") || call.contains("compare_exchange"))
+    };
+    let reads = |access: &Access| access.kind == AccessKind::Read;
+    race.accesses.iter().any(exchanges) && race.accesses.iter().any(reads)
+}
+
+fn hint(race: &Race) -> String {
+    const ALL_ATOMIC: &str = "if either order would do, make both accesses atomic";
+    let [first, second] = &race.accesses;
+    let mixed = first.kind.is_atomic() != second.kind.is_atomic();
+    match &race.gap {
+        Gap::WrongFence(barrier) => {
+            format!(
+                "add {} to the flags of the barrier on line {}",
+                fence(race),
+                barrier.line
+            )
+        }
+        Gap::NarrowScope if first.item.group == second.item.group => {
+            "give both atomics `memory_scope_work_group`, or a wider scope".to_owned()
+        }
+        Gap::NarrowScope => "give both atomics `memory_scope_device`".to_owned(),
+        _ if race.same_value => {
+            "let one work-item write it, or use an atomic such as `atomic_xchg`".to_owned()
+        }
+        _ if both_update(race) => update_hint(race),
+        _ if both_read_then_write(race) => claim_hint(race),
+        _ if reads_before_compare_exchange(race) => {
+            "a compare-exchange loop must read atomically too: get the first value by adding 0 \
+             with `atomic_add`, and each later one from the exchange that failed"
+                .to_owned()
+        }
+        _ if both_write(race) && first.location == second.location => {
+            "give each element one owner: make the index differ between work-items, or let only \
+             one of them write"
+                .to_owned()
+        }
+        Gap::DifferentGroups if mixed => {
+            format!("move the plain access to an earlier or later launch; {ALL_ATOMIC}")
+        }
+        Gap::DifferentGroups if both_write(race) => {
+            "give each element one owner, or do the later write in a second launch".to_owned()
+        }
+        Gap::DifferentGroups => {
+            "if the read wants the old value, write the results to a second buffer; if it wants \
+             the new one, read it in a second launch"
+                .to_owned()
+        }
+        Gap::NoBarrier if mixed => format!("{}; {ALL_ATOMIC}", barrier_hint(race)),
+        // These two share a group, but other pairs, or another launch, need not.
+        Gap::NoBarrier if space(race) == Space::Global && !both_write(race) => format!(
+            "if the read wants the old value, write the results to a second buffer; only where no \
+             other work-group uses these elements, `barrier({})` between the read and the write \
+             will do",
+            fence(race)
+        ),
+        Gap::NoBarrier => barrier_hint(race),
+    }
+}
+
+fn update_hint(race: &Race) -> String {
+    let states = race.duel.iter().flat_map(|duel| &duel.states);
+    let mut moves = states.flat_map(|state| state.moves.iter().flatten());
+    let write = moves.find(|made| made.kind.writes());
+    let atomic = match write.map(|write| (write.value.ty, write.update.map(|(op, _)| op))) {
+        Some((ty, _)) if ty.is_float() => "a compare-exchange loop",
+        Some((_, Some(BinaryOp::Add))) => "an atomic, such as `atomic_add`",
+        Some((_, Some(BinaryOp::Sub))) => "an atomic, such as `atomic_sub`",
+        Some((_, Some(BinaryOp::And))) => "an atomic, such as `atomic_and`",
+        Some((_, Some(BinaryOp::Or))) => "an atomic, such as `atomic_or`",
+        Some((_, Some(BinaryOp::Xor))) => "an atomic, such as `atomic_xor`",
+        _ => "one atomic, such as `atomic_add` or `atomic_max`, or a compare-exchange loop",
+    };
+    format!(
+        "give each element one owner, and add up in a private variable; where sharing is the \
+         point, use {atomic}"
+    )
+}
+
+/// Both read the element, and write it in a later statement. A barrier in between would only make
+/// sure that both see the old value.
+fn claim_hint(race: &Race) -> String {
+    let cure = "each reads the element and then writes it: give it one owner, or make the two steps \
+                one atomic, such as `atomic_add` or `atomic_cmpxchg`";
+    match race.gap {
+        Gap::NoBarrier => format!(
+            "{cure}; if they belong to different rounds, end each round with `barrier({})`",
+            fence(race)
+        ),
+        _ => cure.to_owned(),
+    }
+}
+
+fn barrier_hint(race: &Race) -> String {
+    let barrier = format!("`barrier({})`", fence(race));
+    let [first, second] = &race.accesses;
+    if on_one_line(race) {
+        return format!(
+            "if the read wants the old value, read into a private variable, call {barrier}, then \
+             write; if it wants that of a loop's previous turn, end each turn with that barrier"
+        );
+    }
+    let place =
+        |access: &Access| format!("the {} on line {}", noun(access.kind), access.location.line);
+    // The later access stands above a barrier that both have passed, so it is on a later turn.
+    let goes_round = race.last_barrier.as_ref().is_some_and(|passed| {
+        (second.location.line..first.location.line).contains(&passed.line)
+            && passed.file == first.location.file
+    });
+    let mut places = [first, second];
+    if goes_round {
+        let [this_turn, next_turn] = places.map(place);
+        return format!(
+            "put a second {barrier} after {this_turn}, so that on the next turn {next_turn} \
+             waits for it"
+        );
+    }
+    places.sort_by_key(|access| access.location.line);
+    let [upper, lower] = places.map(place);
+    let in_a_loop = match first.location.line > second.location.line {
+        true => "; in a loop, each turn must also end with one",
+        false => "",
+    };
+    format!(
+        "put {barrier} between {upper} and {lower}, where the whole group reaches it{in_a_loop}"
+    )
+}
