@@ -8,6 +8,7 @@ use super::lesson::LessonName;
 use super::status::{Failure, Status};
 use crate::lesson::{self, Folder, Lesson, Player, Sweeping};
 use crate::report::json::lesson::verified;
+use crate::report::wording::phrase::shell_word;
 use crate::report::{Terminal, printable};
 
 #[derive(clap::Subcommand)]
@@ -53,7 +54,7 @@ fn create(folder: &Path, from: Option<&str>) -> Result<Status, Failure> {
     let names = Vec::from_iter(files.iter().map(|(name, _)| name.as_str())).join("\n  ");
     // With `./`, the folder cannot be taken for a built-in lesson of the same name.
     let argument = Folder::Disk(Path::new(".").join(folder)).argument();
-    let argument = shlex::try_quote(&argument)?.replace("././", "./");
+    let argument = shell_word(&argument).replace("././", "./");
     console::print(&printable(&format!(
         "Wrote into {shown}:\n  {names}\n\n\
          Play it:  playground lesson {argument}\n\

@@ -3,6 +3,7 @@
 use super::flags::BuildFlags;
 use super::outcome::{OutcomeFlags, Played};
 use super::status::{Failure, Status};
+use crate::report::wording::phrase::shell_word;
 use crate::scenario::{Check, CheckRequest, Disk, Value};
 
 const VALUES: &str = "\
@@ -74,7 +75,7 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
     if args.file.ends_with(".toml") || args.file.ends_with(".sim") {
         return Err(format!(
             "`check` takes a kernel; for this file, use `playground run {}`",
-            args.file
+            shell_word(&args.file)
         )
         .into());
     }

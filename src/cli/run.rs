@@ -3,6 +3,7 @@
 use super::flags::BuildFlags;
 use super::outcome::{OutcomeFlags, Played};
 use super::status::{Failure, Status};
+use crate::report::wording::phrase::shell_word;
 use crate::scenario::{Disk, Error, Plan, Scenario, SimFile};
 
 #[derive(clap::Args)]
@@ -30,7 +31,8 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
     let extension = path.rsplit('.').next().unwrap_or_default().to_lowercase();
     match extension.as_str() {
         "cl" => Err(format!(
-            "`run` takes a scenario; for a kernel, use `playground check {path} --global N`"
+            "`run` takes a scenario; for a kernel, use `playground check {} --global N`",
+            shell_word(path)
         )
         .into()),
         "sim" if !args.sizes.is_empty() => {

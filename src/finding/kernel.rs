@@ -30,6 +30,13 @@ pub struct Region {
     pub declared: Excerpt,
 }
 
+impl Region {
+    /// How many whole elements it holds.
+    pub fn elements(&self) -> u64 {
+        self.bytes / self.element_bytes.max(1)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum AccessKind {
     Read,

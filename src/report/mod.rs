@@ -8,5 +8,5 @@ pub mod terminal;
 pub mod walkthrough;
 pub mod wording;
 
-pub use terminal::{Terminal, printable};
+pub use terminal::{Terminal, printable, sections};
 pub use wording::{Labelled, Wording};

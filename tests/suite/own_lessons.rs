@@ -45,6 +45,11 @@ fn the_commands_that_new_prints_work() {
     };
     assert!(played.contains("error[out-of-bounds]"), "{played}");
     assert!(verified.starts_with("ok"), "{verified}");
+    folder
+        .playground("lesson 'leçon un' --device none --html page.html")
+        .exits(0);
+    let page = fs::read_to_string(folder.path().join("page.html")).unwrap();
+    assert!(page.contains("playground practice init lab 'leçon un'"));
 }
 
 #[test]

@@ -17,7 +17,7 @@ use super::status::{Failure, Status};
 use crate::lesson::{self, Exercise};
 use crate::report::Terminal;
 use crate::report::json::SCHEMA;
-use crate::report::wording::phrase::counted;
+use crate::report::wording::phrase::{counted, shell_word};
 use screens::Screens;
 use workbook::Workbook;
 
@@ -123,7 +123,7 @@ fn init(folder: &Path, names: &[String]) -> Result<Status, Failure> {
             counted(kept as u64, "existing file")
         );
     }
-    let place = shlex::try_quote(&place)?;
+    let place = shell_word(&place);
     let next = crate::report::printable(&format!("    cd {place}\n    playground practice\n"));
     say(&format!(
         "{}\n{next}",

@@ -9,7 +9,8 @@ use super::progress::{Entry, Progress};
 use super::workbook::Workbook;
 use crate::cli::status::Failure;
 use crate::lesson::{Exercise, Grade};
-use crate::report::{Terminal, printable};
+use crate::report::wording::phrase::shell_word;
+use crate::report::{Terminal, printable, sections};
 
 /// Of `printf` output; a kernel that prints from every work-item would bury its findings.
 const PRINTED_LINES: usize = 40;
@@ -67,7 +68,7 @@ impl<'a> Screens<'a> {
         let command = match self.progress.exercises.iter().find(|entry| !entry.passed) {
             _ if grade.score().is_none() => return String::new(),
             _ if !grade.passed() => "for a hint: playground practice hint".to_owned(),
-            Some(open) => format!("next: playground practice {}", open.name),
+            Some(open) => format!("next: playground practice {}", shell_word(&open.name)),
             None => "Every exercise is passed.".to_owned(),
         };
         self.terminal.paragraph(&command)
@@ -160,10 +161,4 @@ impl<'a> Screens<'a> {
             self.progress.exercises.len()
         )
     }
-}
-
-/// With an empty line between those that are not empty.
-pub fn sections(sections: impl IntoIterator<Item = String>) -> String {
-    let filled = sections.into_iter().filter(|section| !section.is_empty());
-    filled.collect::<Vec<_>>().join("\n")
 }

@@ -8,12 +8,12 @@ use crossterm::event::KeyCode;
 use crossterm::terminal::{Clear, ClearType};
 use crossterm::{cursor, execute, style};
 
-use super::screens::{Screens, sections};
+use super::screens::Screens;
 use super::workbook::{Workbook, path_of};
 use crate::cli::keyboard::{Input, Keyboard};
 use crate::cli::status::{Failure, Status};
 use crate::lesson::{Exercise, Grade};
-use crate::report::Terminal;
+use crate::report::{Terminal, sections};
 
 /// The file is read so often. Unlike notifications, that works on network drives and in containers.
 const LOOK_EVERY: Duration = Duration::from_millis(150);

@@ -6,7 +6,7 @@ mod terminal;
 
 use std::collections::BTreeMap;
 
-use super::wording::phrase::{joined, shortened, size};
+use super::wording::phrase::{joined, shell_word, shortened, size};
 use super::{Terminal, Wording, printable};
 use crate::finding::Code;
 use crate::lesson::{Cause, Criterion, Grade, Grader, Loss, Outcome, Shortcut, Trial};
@@ -50,16 +50,8 @@ impl Class<'_> {
     }
 
     fn replay(self, grade: &Grade, loss: &Loss) -> String {
-        let word = |text: &str| {
-            let text = if text.starts_with('-') {
-                format!("./{text}")
-            } else {
-                text.to_owned()
-            };
-            shlex::try_quote(&text).map_or(text.clone(), String::from)
-        };
-        let lesson = word(&self.grader.exercise.lesson.folder.argument());
-        let mut command = format!("playground grade {lesson} {}", word(&grade.name));
+        let lesson = shell_word(&self.grader.exercise.lesson.folder.argument());
+        let mut command = format!("playground grade {lesson} {}", shell_word(&grade.name));
         if let Some(trial) = &loss.trial {
             command += &format!(" --replay {}", trial.number);
             if self.grader.seed != 0 {

@@ -6,7 +6,7 @@ use super::{Class, Standing, circumstances, losses, one_line, summary, title};
 use crate::finding::Finding;
 use crate::lesson::{Attempt, Cause, Criterion, Grade, Loss};
 use crate::report::wording::phrase::counted;
-use crate::report::{Terminal, Wording};
+use crate::report::{Terminal, Wording, sections};
 
 /// A missing brace can draw many compile errors, and the first ones matter.
 const FINDINGS_SHOWN: usize = 3;
@@ -18,13 +18,12 @@ impl Terminal {
             [_] => self.reasons_in_full(class, grade),
             _ => self.reasons_in_brief(class, grade),
         });
-        let mut sections: Vec<String> = reasons.collect();
-        sections.push(self.score_table(class));
+        let mut parts: Vec<String> = reasons.collect();
+        parts.push(self.score_table(class));
         if class.grades.len() > 1 {
-            sections.push(self.class_summary(class));
+            parts.push(self.class_summary(class));
         }
-        sections.retain(|section| !section.is_empty());
-        sections.join("\n")
+        sections(parts)
     }
 
     /// The likeliest root of a failure; empty after a pass.

@@ -5,9 +5,7 @@ use maud::{Markup, html};
 use super::markup::{code, inline, markdown};
 use crate::finding::Severity;
 use crate::report::Wording;
-use crate::report::walkthrough::{
-    Bars, Block, Cell, Grid, LineKind, Listing, Mark, Row, SourceLine, Table,
-};
+use crate::report::walkthrough::{Bars, Block, Cell, Grid, Listing, Mark, Row, SourceLine, Table};
 
 /// A row of more cells than this is drawn smaller.
 const ROOMY_COLUMNS: usize = 8;
@@ -73,12 +71,7 @@ pub(super) fn listing(listing: &Listing) -> Markup {
 }
 
 fn line(line: &SourceLine) -> Markup {
-    let mark = match line.kind {
-        LineKind::Plain | LineKind::Gap => Mark::Plain,
-        LineKind::Pointed => Mark::Other,
-        LineKind::Added => Mark::Good,
-        LineKind::Removed => Mark::Fault,
-    };
+    let mark = line.kind.mark();
     html! {
         div.line.(class(mark)) data-line=(line.number) {
             span { (line.label()) }

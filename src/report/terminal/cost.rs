@@ -1,6 +1,6 @@
 //! What each access of the source costs.
 
-use super::Terminal;
+use super::{Terminal, sections};
 use crate::finding::CostlyAccess;
 use crate::ir::Space;
 use crate::report::wording::cost::{GLOBAL_MODEL, LOCAL_MODEL};
@@ -18,7 +18,7 @@ impl Terminal {
             self.cost_table(&global, "global memory", "transactions", GLOBAL_MODEL),
             self.cost_table(&local, "local memory", "passes", LOCAL_MODEL),
         ];
-        Vec::from_iter(tables.into_iter().flatten()).join("\n")
+        sections(tables.into_iter().flatten())
     }
 
     fn cost_table(

@@ -5,7 +5,7 @@ use crate::report::wording::phrase::{agreeing, counted, joined};
 use crate::report::wording::verdict;
 use crate::scenario::{Damage, DeviceRun, Tally};
 
-const OUTPUTS_SHOWN: usize = 3;
+pub(super) const OUTPUTS_SHOWN: usize = 3;
 const LOG_LINES_SHOWN: usize = 12;
 
 impl Terminal {
@@ -30,14 +30,7 @@ impl Terminal {
                 .take(OUTPUTS_SHOWN)
                 .map(|tally| self.tally(tally, runs)),
         );
-        if let Some(rest @ [_, ..]) = device.tally.get(OUTPUTS_SHOWN..) {
-            let runs = counted(
-                rest.iter().map(|tally| u64::from(tally.runs)).sum(),
-                "more run",
-            );
-            let outputs = counted(rest.len() as u64, "other output");
-            out += &self.hanging("  ", &format!("{runs} gave {outputs}"));
-        }
+        out += &self.rarer_outputs(&device.tally);
         out.extend(
             device
                 .damage
@@ -47,16 +40,26 @@ impl Terminal {
         out
     }
 
+    /// Counts those past [`OUTPUTS_SHOWN`].
+    pub(super) fn rarer_outputs(self, tally: &[Tally]) -> String {
+        let Some(rest @ [_, ..]) = tally.get(OUTPUTS_SHOWN..) else {
+            return String::new();
+        };
+        let runs = rest.iter().map(|tally| u64::from(tally.runs)).sum();
+        let (runs, outputs) = (
+            counted(runs, "more run"),
+            counted(rest.len() as u64, "other output"),
+        );
+        self.hanging("  ", &format!("{runs} gave {outputs}"))
+    }
+
     fn tally(self, tally: &Tally, all: u32) -> String {
         let runs = match tally.runs {
             1 if all == 1 => "1 run".to_owned(),
             runs => format!("{runs} of {all} runs"),
         };
         let lead = format!("  {runs}: {}: ", self.verdict_name(tally.verdict));
-        let inner = Terminal {
-            width: self.width.saturating_sub(2),
-            ..self
-        };
+        let inner = self.narrower(2);
         self.hanging(&lead, verdict::on_device(tally.verdict))
             + &textwrap::indent(&inner.outputs(&tally.outputs), "  ")
     }

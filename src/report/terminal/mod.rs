@@ -18,7 +18,7 @@ mod values;
 use colored::{Color, ColoredString, Colorize};
 
 pub use stepper::{Key, Stepper};
-pub use text::printable;
+pub use text::{printable, sections};
 
 use crate::finding::Severity;
 
@@ -48,6 +48,12 @@ impl Terminal {
                 .map_or(Self::PLAIN.width, |n| n.clamp(40, 120)),
             color: colored::control::SHOULD_COLORIZE.should_colorize(),
         }
+    }
+
+    /// For text that will be indented by `columns`.
+    fn narrower(self, columns: usize) -> Terminal {
+        let width = self.width.saturating_sub(columns);
+        Terminal { width, ..self }
     }
 
     pub fn bold(self, text: &str) -> String {

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use colored::Color;
 
-use super::{Terminal, printable};
+use super::{Terminal, printable, sections};
 use crate::finding::Finding;
 use crate::report::Wording;
 use crate::report::wording::phrase::{self, counted, grouped, list, size};
@@ -15,22 +15,21 @@ impl Terminal {
     /// What was printed, the findings, how it was run, the results, and last the verdict.
     pub fn run(self, run: &SimulatorRun) -> String {
         let has_run = !run.launches.is_empty();
-        let mut sections = vec![self.printed(&run.printed)];
-        sections.extend(self.run_findings(run));
+        let mut parts = vec![self.printed(&run.printed)];
+        parts.extend(self.run_findings(run));
         if has_run {
-            sections.extend([
+            parts.extend([
                 self.costs(run.costs()),
                 self.setup(run),
                 self.index_ranges(&run.index_ranges),
                 self.outputs(&run.outputs),
             ]);
         }
-        sections.push(match run.partial {
+        parts.push(match run.partial {
             true => self.partial(&run.findings),
             false => self.verdict(run.verdict, &run.findings),
         });
-        sections.retain(|section| !section.is_empty());
-        sections.join("\n")
+        sections(parts)
     }
 
     /// What kernels printed, made printable and otherwise as it is.

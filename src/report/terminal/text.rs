@@ -50,6 +50,12 @@ pub(super) fn wrap(text: &str, width: usize) -> Vec<String> {
         .collect()
 }
 
+/// With an empty line between those that are not empty.
+pub fn sections(sections: impl IntoIterator<Item = String>) -> String {
+    let filled = sections.into_iter().filter(|section| !section.is_empty());
+    Vec::from_iter(filled).join("\n")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -6,6 +6,7 @@ use super::{
 };
 use crate::finding::{Detail, Finding, Race};
 use crate::lesson::{self, EXERCISE_FILE, Played, PlayedVariant, Role};
+use crate::report::wording::phrase::shell_word;
 use crate::report::{Wording, wording};
 use crate::scenario::{SimulatorRun, Verdict};
 
@@ -276,7 +277,10 @@ fn exit(lesson: &lesson::Lesson) -> Vec<Slide> {
     });
     let mut practice = Vec::new();
     if lesson.folder.has(EXERCISE_FILE) {
-        let (folder, name) = (lesson.folder.argument(), &lesson.name);
+        let (folder, name) = (
+            shell_word(&lesson.folder.argument()),
+            shell_word(&lesson.name),
+        );
         practice.push(Block::Text("Now fix it yourself:".into()));
         practice.push(Block::Command(vec![
             format!("playground practice init lab {folder}"),

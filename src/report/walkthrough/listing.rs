@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::Mark;
 use crate::lesson::{self, Change};
 use crate::source::Excerpt;
 
@@ -64,6 +65,15 @@ pub enum LineKind {
 }
 
 impl LineKind {
+    pub fn mark(self) -> Mark {
+        match self {
+            LineKind::Plain | LineKind::Gap => Mark::Plain,
+            LineKind::Pointed => Mark::Other,
+            LineKind::Added => Mark::Good,
+            LineKind::Removed => Mark::Fault,
+        }
+    }
+
     pub fn sign(self) -> &'static str {
         match self {
             LineKind::Plain => " ",

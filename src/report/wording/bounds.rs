@@ -3,7 +3,7 @@
 use super::Wording;
 use super::phrase::{self, counted, deed, grouped, item, span, verb, worked};
 use crate::finding::{Access, OutOfBounds, Region, WorkedIndex};
-use crate::ir::{Scalar, Space};
+use crate::ir::Space;
 
 pub(super) fn word(wording: &mut Wording, stray: &OutOfBounds, count: u64) {
     let access = &stray.access;
@@ -62,7 +62,7 @@ fn past_inner_array(wording: &mut Wording, access: &Access, region: &Region, ind
 fn past_region(wording: &mut Wording, stray: &OutOfBounds, region: &Region) {
     let (access, name) = (&stray.access, &region.name);
     let element = region.element_bytes.max(1);
-    let len = region.bytes / element;
+    let len = region.elements();
     let holds = counted(len, "element");
     wording.headline = if access.offset < 0 {
         format!("{}, before the start of `{name}`", deed(access))
@@ -168,14 +168,17 @@ fn index_hint(access: &Access, index: &WorkedIndex, len: u64) -> Option<String> 
             "`{text}` is unsigned, so below 0 it wraps round to a huge number: test before you \
              subtract"
         ))
-    } else if value(index) < 0 && text.contains('%') {
+    } else if value(index) < 0 && index.substituted.replace(' ', "").contains(")%") {
         Some(
             "`%` keeps the sign of its left side, so -1 % n is -1: to wrap round, write \
              `(i + n) % n`"
                 .to_owned(),
         )
-    } else if value(index) < 0 && ty == Scalar::I8 {
-        Some("a `char` is signed, so a byte above 127 is below 0: use `uchar`".to_owned())
+    } else if (i8::MIN.into()..0).contains(&value(index)) && text.ends_with(']') {
+        Some(format!(
+            "`{text}` is below 0: test it first; if it is a byte, read it as `uchar`, since a \
+             `char` is signed"
+        ))
     } else if value(index) < 0 {
         Some(format!(
             "`{text}` is below 0: skip this access at the edge, or clamp the index"

@@ -57,6 +57,15 @@ pub fn shortened(text: &str, most: usize) -> String {
     }
 }
 
+/// A path or a name as one argument of a command that the user may paste.
+pub fn shell_word(text: &str) -> String {
+    let text = match text.starts_with('-') {
+        true => format!("./{text}"),
+        false => text.to_owned(),
+    };
+    shlex::try_quote(&text).map_or(text.clone(), String::from)
+}
+
 /// `3`, or in several dimensions `(3,1)`
 pub fn id(id: &[u64]) -> String {
     match id {
@@ -146,18 +155,22 @@ pub fn deed(access: &Access) -> String {
     )
 }
 
-/// `row * cols + c = 0 * 4 + 0 = 0`; nothing for an index that is written as a number.
-pub fn worked_index(index: &WorkedIndex) -> Option<String> {
-    let value = index.value.to_string();
-    let mut steps = vec![index.text.as_str(), &index.substituted, &value];
-    steps.retain(|step| !step.is_empty());
-    steps.dedup();
-    (steps.len() > 1).then(|| steps.join(" = "))
+/// `row * cols + c`, `0 * 4 + 0` and `0`; nothing for an index that is written as a number.
+pub fn equal_terms(index: &WorkedIndex) -> Option<Vec<String>> {
+    let mut terms = vec![
+        index.text.clone(),
+        index.substituted.clone(),
+        index.value.to_string(),
+    ];
+    terms.retain(|term| !term.is_empty());
+    terms.dedup();
+    (terms.len() > 1).then_some(terms)
 }
 
 /// Each index of an access worked out; empty when all are plain numbers.
 pub fn worked(indices: &[WorkedIndex]) -> String {
-    joined(indices.iter().filter_map(worked_index), ", ")
+    let equations = indices.iter().filter_map(equal_terms);
+    joined(equations.map(|terms| terms.join(" = ")), ", ")
 }
 
 /// `work-item 3 reads it: i + 1 = 3 + 1 = 4`

@@ -3,7 +3,7 @@
 use super::Terminal;
 use crate::finding::{Code, Finding, Severity};
 use crate::lesson::{Lesson, PlayedVariant, Role};
-use crate::report::Wording;
+use crate::report::{Wording, sections};
 
 impl Terminal {
     pub(super) fn diagnosis(
@@ -18,18 +18,17 @@ impl Terminal {
         let mut causes = findings.iter().filter(|finding| is_cause(finding));
         let explained = causes.any(|finding| finding.code().severity() == Severity::Error);
 
-        let (mut sections, mut headlines) = (Vec::new(), String::new());
+        let (mut parts, mut headlines) = (Vec::new(), String::new());
         for (at, finding) in findings.iter().enumerate() {
             let is_first = findings[..at].iter().all(|it| it.code() != finding.code());
             if is_cause(finding) && is_shown_whole(finding, is_first, lesson, earlier) {
-                sections.push(self.finding(finding));
+                parts.push(self.finding(finding));
             } else if is_cause(finding) || !explained {
                 headlines += &self.in_brief(finding);
             }
         }
-        sections.extend([headlines, self.costs(played.simulator.costs())]);
-        sections.retain(|section| !section.is_empty());
-        sections.join("\n")
+        parts.extend([headlines, self.costs(played.simulator.costs())]);
+        sections(parts)
     }
 
     fn in_brief(self, finding: &Finding) -> String {

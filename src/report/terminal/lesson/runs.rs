@@ -3,12 +3,12 @@
 use super::Terminal;
 use super::results::{alike, inline, judged};
 use crate::lesson::PlayedVariant;
+use crate::report::terminal::device::OUTPUTS_SHOWN;
 use crate::report::wording::lesson::unusual_setting;
 use crate::report::wording::phrase::counted;
 use crate::report::wording::verdict;
 use crate::scenario::{DeviceRun, DeviceStatus, Output, Tally, Verdict};
 
-const OUTPUTS_SHOWN: usize = 3;
 const ANY_LUCK: &str = "The fault is still there. Another device, size or run may show it.";
 
 impl Terminal {
@@ -62,21 +62,14 @@ impl Terminal {
         if run.status == DeviceStatus::Refused && run.verdict == Some(Verdict::Faulty) {
             return String::new();
         }
-        let runs = |entries: &[Tally]| entries.iter().map(|it| u64::from(it.runs)).sum::<u64>();
-        let all = counted(runs(&run.tally), "run");
-        let (shown, rest) = run.tally.split_at(run.tally.len().min(OUTPUTS_SHOWN));
+        let all = counted(run.tally.iter().map(|it| u64::from(it.runs)).sum(), "run");
         let entry = |entry: &Tally| {
             let verdict = self.verdict_name(entry.verdict);
             let lead = format!("  {} of {all}: {verdict}: ", entry.runs);
             self.device_output(&lead, entry, simulated)
         };
-        let mut out = String::from_iter(shown.iter().map(entry));
-        if !rest.is_empty() {
-            let outputs = counted(rest.len() as u64, "other output");
-            let text = format!("{} gave {outputs}", counted(runs(rest), "more run"));
-            out += &self.hanging("  ", &text);
-        }
-        out
+        String::from_iter(run.tally.iter().take(OUTPUTS_SHOWN).map(entry))
+            + &self.rarer_outputs(&run.tally)
     }
 
     fn device_output(self, lead: &str, entry: &Tally, simulated: &[&Output]) -> String {
@@ -93,10 +86,7 @@ impl Terminal {
         } else if alike(&outputs, simulated) {
             self.hanging(lead, "the same output as on the simulator")
         } else {
-            let inner = Terminal {
-                width: self.width.saturating_sub(2),
-                ..self
-            };
+            let inner = self.narrower(2);
             let wrong = outputs.iter().filter(|output| !is_right(output));
             let results = String::from_iter(wrong.map(|output| inner.result(output)));
             self.hanging(lead, meaning) + &textwrap::indent(&results, "  ")

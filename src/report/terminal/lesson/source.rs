@@ -37,10 +37,7 @@ impl Terminal {
     }
 
     fn host_line(self, line: &DiffLine) -> String {
-        let inner = Terminal {
-            width: self.width.saturating_sub(6),
-            ..self
-        };
+        let inner = self.narrower(6);
         let text = inner.paragraph(&line.text);
         let indents = std::iter::once("").chain(std::iter::repeat("    "));
         let rows = indents.zip(text.lines());

@@ -5,7 +5,7 @@ use colored::Color;
 use super::Terminal;
 use crate::lesson::{Played, Problem};
 use crate::report::wording::lesson::problem;
-use crate::report::wording::phrase::counted;
+use crate::report::wording::phrase::{counted, shell_word};
 
 impl Terminal {
     pub fn verified(self, played: &Played, problems: &[Problem]) -> String {
@@ -18,7 +18,7 @@ impl Terminal {
         let text = format!("{name}: {}", counted(problems.len() as u64, "problem"));
         let mut out = self.hanging(&self.paint("FAILED ", Color::BrightRed), &text);
         out.extend(problems.iter().map(|it| self.hanging("  - ", &problem(it))));
-        let quoted = shlex::try_quote(&name).unwrap_or_default();
+        let quoted = shell_word(&name);
         out + &self.hanging(
             "  to see the runs: ",
             &format!("playground lesson {quoted} --sweep"),

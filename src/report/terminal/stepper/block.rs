@@ -5,7 +5,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::super::text::{one_line, wrap};
 use super::{Terminal, fitted, grid, lines, marked, padded};
-use crate::report::walkthrough::{Bars, Block, Cell, LineKind, Listing, Mark, SourceLine, Table};
+use crate::report::walkthrough::{Bars, Block, Cell, Listing, SourceLine, Table};
 
 /// A paragraph for each block. Neighbouring grids share one where they fit side by side.
 pub(super) fn stack(terminal: Terminal, blocks: &[Block]) -> Vec<Vec<String>> {
@@ -82,12 +82,7 @@ fn listing(terminal: Terminal, listing: &Listing) -> Vec<String> {
 /// A long line goes on in the next rows.
 pub(super) fn source_line(terminal: Terminal, line: &SourceLine) -> Vec<String> {
     const MOST_ROWS: usize = 3;
-    let mark = match line.kind {
-        LineKind::Plain | LineKind::Gap => Mark::Plain,
-        LineKind::Pointed => Mark::Other,
-        LineKind::Added => Mark::Good,
-        LineKind::Removed => Mark::Fault,
-    };
+    let mark = line.kind.mark();
     let lead = format!("{:>3}{} ", line.label(), line.kind.sign());
     let (text, room) = (
         one_line(&line.text),

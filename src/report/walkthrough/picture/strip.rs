@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Picture, UNRECORDED, UNWRITTEN, arrows, gap, with_gaps};
-use crate::finding::{Access, MisalignedAccess, OutOfBounds, Region, WorkedIndex, WrongResult};
+use crate::finding::{Access, MisalignedAccess, OutOfBounds, Region, WrongResult};
 use crate::ir::Space;
 use crate::report::walkthrough::{Block, Cell, Grid, Mark, Row};
 use crate::report::wording::phrase;
@@ -11,21 +11,11 @@ use crate::sim::{StepKind, Trace};
 
 const CELLS: usize = 8;
 
-fn equation(index: &WorkedIndex) -> Option<Block> {
-    let mut terms = vec![
-        index.text.clone(),
-        index.substituted.clone(),
-        index.value.to_string(),
-    ];
-    terms.retain(|term| !term.is_empty());
-    terms.dedup();
-    (terms.len() > 1).then_some(Block::Equation(terms))
-}
-
 /// The arithmetic of an access, above `grid`.
 fn worked(access: &Access, grid: Grid) -> Vec<Block> {
     let deed = format!("For {}:", phrase::item(&access.item));
-    let mut blocks: Vec<Block> = access.indices.iter().filter_map(equation).collect();
+    let equations = access.indices.iter().filter_map(phrase::equal_terms);
+    let mut blocks: Vec<Block> = equations.map(Block::Equation).collect();
     if !blocks.is_empty() {
         blocks.insert(0, Block::Text(deed));
     }
@@ -118,7 +108,7 @@ pub(super) fn out_of_bounds(stray: &OutOfBounds, trace: Option<&Trace>) -> Optio
                 let target = access.offset.div_euclid(element as i64).into();
                 (
                     &region.name,
-                    region.bytes / element,
+                    region.elements(),
                     target,
                     strays(access, region, trace),
                 )
@@ -231,10 +221,7 @@ pub(super) fn forbidden(access: &Access) -> Option<Picture> {
         "write"
     };
     let caption = format!("A kernel may only {allowed} `{}`", region.name);
-    let grid = one_row(
-        caption,
-        near(target, region.bytes / element).map(cell).collect(),
-    );
+    let grid = one_row(caption, near(target, region.elements()).map(cell).collect());
     Some(Picture::new(
         "Which way the data goes",
         worked(access, grid),

@@ -3,7 +3,7 @@
 use super::{both_plain, both_read_then_write, both_update, both_write, duel, on_one_line, space};
 use crate::finding::{Access, AccessKind, Gap, Race};
 use crate::ir::{BinaryOp, Space};
-use crate::report::wording::phrase::{id, noun, worked};
+use crate::report::wording::phrase::noun;
 
 /// The likeliest cure comes first. `count` elements race.
 pub(super) fn all(race: &Race, count: u64) -> Vec<String> {
@@ -11,7 +11,7 @@ pub(super) fn all(race: &Race, count: u64) -> Vec<String> {
     // No barrier gives each work-item a value of its own.
     let is_cured = scratch.is_some() && !both_read_then_write(race);
     let general = (!is_cured).then(|| hint(race));
-    let hints = [scratch, local_id_as_index(race, count), general, lock(race)];
+    let hints = [scratch, general, local_id_as_index(race, count), lock(race)];
     hints.into_iter().flatten().collect()
 }
 
@@ -30,25 +30,20 @@ fn shared_scratch(race: &Race) -> Option<String> {
     })
 }
 
-/// Namesakes of different groups meet at one place, and so do others.
+/// Work-items of different groups meet at the index that is their local ID, and so do others.
 fn local_id_as_index(race: &Race, count: u64) -> Option<String> {
     let [first, second] = &race.accesses;
-    let are_namesakes = race.gap == Gap::DifferentGroups && first.item.local == second.item.local;
-    let is_own_id = |access: &Access| {
-        let ids = &access.item.local;
-        !worked(&access.indices).is_empty()
-            && access
-                .indices
-                .iter()
-                .all(|index| ids.contains(&index.value.bits))
+    let ([lane], [index]) = (&first.item.local[..], &first.indices[..]) else {
+        return None;
     };
-    let fits =
-        are_namesakes && count > 1 && both_plain(race) && race.accesses.iter().all(is_own_id);
-    fits.then(|| {
+    let text = &index.text;
+    let is_variable = text.starts_with(char::is_alphabetic) && !text.contains(['[', '(', ' ']);
+    let may_be_id = index.value.bits == *lane && (is_variable || text.contains("get_local_id"));
+    let are_namesakes = race.gap == Gap::DifferentGroups && first.item.local == second.item.local;
+    (may_be_id && are_namesakes && count > 1 && both_plain(race) && on_one_line(race)).then(|| {
         format!(
-            "both have the local ID {}: if the index comes from `get_local_id`, every group uses \
-             the same elements, and `get_global_id` may be meant",
-            id(&first.item.local)
+            "both have the local ID {lane}: if the index comes from `get_local_id`, every group uses \
+             the same elements, and `get_global_id` may be meant"
         )
     })
 }
@@ -80,6 +75,16 @@ fn reads_before_compare_exchange(race: &Race) -> bool {
     race.accesses.iter().any(exchanges) && race.accesses.iter().any(reads)
 }
 
+/// The read does not stand below the write, so it is after the old value.
+fn works_in_place(race: &Race) -> bool {
+    let line = |kind| {
+        let access = race.accesses.iter().find(|access| access.kind == kind)?;
+        Some(access.location.line)
+    };
+    let lines = line(AccessKind::Read).zip(line(AccessKind::Write));
+    lines.is_some_and(|(read, write)| read <= write)
+}
+
 fn hint(race: &Race) -> String {
     const ALL_ATOMIC: &str = "if either order would do, make both accesses atomic";
     let [first, second] = &race.accesses;
@@ -106,6 +111,11 @@ fn hint(race: &Race) -> String {
              with `atomic_add`, and each later one from the exchange that failed"
                 .to_owned()
         }
+        _ if mixed && !both_write(race) && race.duel.as_ref().is_some_and(duel::both_update) => {
+            "the read and the atomic are two steps: let one atomic do both, such as `atomic_add`, \
+             which returns the old value"
+                .to_owned()
+        }
         _ if both_write(race) && first.location == second.location => {
             "give each element one owner: make the index differ between work-items, or let only \
              one of them write"
@@ -123,12 +133,11 @@ fn hint(race: &Race) -> String {
                 .to_owned()
         }
         Gap::NoBarrier if mixed => format!("{}; {ALL_ATOMIC}", barrier_hint(race)),
-        // These two share a group, but other pairs, or another launch, need not.
-        Gap::NoBarrier if space(race) == Space::Global && !both_write(race) => format!(
-            "if the read wants the old value, write the results to a second buffer; only where no \
-             other work-group uses these elements, `barrier({})` between the read and the write \
-             will do",
-            fence(race)
+        // These two share a group, but other pairs need not.
+        Gap::NoBarrier if space(race) == Space::Global && works_in_place(race) => format!(
+            "write the results to a second buffer; or, only where one work-group uses these \
+             elements: {}",
+            barrier_hint(race)
         ),
         Gap::NoBarrier => barrier_hint(race),
     }

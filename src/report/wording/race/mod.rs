@@ -27,8 +27,8 @@ fn extent(race: &Race, count: u64) -> Option<String> {
     let names = name(&race.accesses[1]).into_iter().chain(others);
     // Each group has a copy, so more elements may race than the array has.
     let mut regions = race.accesses[1].region.iter();
-    let in_several_copies = space(race) == Space::Local
-        && regions.any(|region| count > region.bytes / region.element_bytes.max(1));
+    let in_several_copies =
+        space(race) == Space::Local && regions.any(|region| count > region.elements());
     Some(format!(
         "{}{} of {} {} in the same way{}",
         if race.counted_all { "" } else { "at least " },
