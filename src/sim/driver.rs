@@ -99,19 +99,29 @@ fn run_passes(setup: &Setup<'_>, plan: &Plan) -> Harvest {
         1 => 1,
         _ => groups.min(rayon::current_num_threads() as u64) as usize,
     };
-    let mut suspects = Vec::new();
+    let (mut suspects, mut foreseen_halt) = (Vec::new(), None);
     loop {
         let mut pass = Pass::new(setup, setup.launch.options.schedule);
         pass.suspects.clone_from(&suspects);
+        pass.foreseen_halt = foreseen_halt;
         pass.workers = if pass.suspects_global() { 1 } else { workers };
         let harvest = pass.run(setup, plan);
         match harvest.stop {
             Some(Stop::Suspect(home)) => suspects.push(home),
             Some(Stop::OrderMatters) => workers = 1,
+            Some(Stop::Lengthy) => foreseen_halt = Some(foresee_halt(setup, plan)),
             _ => return harvest,
         }
         setup.rewind();
     }
+}
+
+fn foresee_halt(setup: &Setup<'_>, plan: &Plan) -> Option<u64> {
+    setup.rewind();
+    let mut pass = Pass::new(setup, setup.launch.options.schedule);
+    pass.checks = false;
+    pass.run(setup, plan);
+    pass.halted_at()
 }
 
 /// Fills in the findings, and all that takes a replay.

@@ -44,8 +44,31 @@ impl<B: Storage<u8>, W: Storage<u64>> Memory<B, W> {
         words(range).all(|(word, mask)| self.written[word] & mask == 0)
     }
 
+    /// The unwritten stretches of a range, rising.
+    pub(super) fn gaps(&self, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        let first = move |from: usize, flip: u64| {
+            words(from..range.end).find_map(|(word, mask)| {
+                let found = (self.written[word] ^ flip) & mask;
+                (found != 0).then(|| word * 64 + found.trailing_zeros() as usize)
+            })
+        };
+        let mut at = if self.unwritten == 0 {
+            range.end
+        } else {
+            range.start
+        };
+        std::iter::from_fn(move || {
+            let start = first(at, u64::MAX)?;
+            at = first(start, 0).unwrap_or(range.end);
+            Some(start..at)
+        })
+    }
+
     /// Makes a range unwritten again.
     pub(super) fn erase(&mut self, range: Range<usize>) {
+        if self.unwritten == self.bytes.len() {
+            return;
+        }
         self.unwritten += unmark(&mut self.written, range.clone());
         self.bytes[range].fill(0);
     }
@@ -88,13 +111,9 @@ impl Memory {
     pub fn copy_from(&mut self, at: usize, source: &Memory, range: Range<usize>) {
         self.write(at..at + range.len())
             .copy_from_slice(&source.bytes[range.clone()]);
-        if source.is_written(range.clone()) {
-            return;
-        }
-        for (to, from) in (at..).zip(range) {
-            if !all_marked(&source.written, from..from + 1) {
-                self.unwritten += unmark(&mut self.written, to..to + 1);
-            }
+        for gap in source.gaps(range.clone()) {
+            let start = at + gap.start - range.start;
+            self.erase(start..start + gap.len());
         }
     }
 }

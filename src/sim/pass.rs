@@ -22,6 +22,8 @@ pub struct Pass {
     /// The memory that gets the exact race check.
     pub suspects: Vec<Home>,
     pub max_steps: u64,
+    /// Once a pass without checks has shown it, the place of the group that halts the launch, if any.
+    pub foreseen_halt: Option<Option<u64>>,
     /// Bytes that all workers have printed.
     pub printed: AtomicUsize,
     groups: u64,
@@ -108,6 +110,7 @@ impl Pass {
             checks: true,
             suspects: Vec::new(),
             max_steps: setup.max_steps,
+            foreseen_halt: None,
             printed: AtomicUsize::new(0),
             groups,
             stride,
@@ -131,6 +134,10 @@ impl Pass {
     /// Whether the group in this place can no longer matter.
     pub fn has_dropped(&self, place: u64) -> bool {
         self.abandoned.load(Relaxed) || place > self.halted_at.load(Relaxed)
+    }
+
+    pub fn halted_at(&self) -> Option<u64> {
+        Some(self.halted_at.load(Relaxed)).filter(|&place| place < self.groups)
     }
 
     /// Gives what running the groups in order would give, or a stop that asks for another pass.
@@ -159,7 +166,9 @@ impl Pass {
                     .err();
                 control.groups_done.fetch_add(places.end - first, Relaxed);
                 match stop {
-                    Some(Stop::Halted) => _ = self.halted_at.fetch_min(first, Relaxed),
+                    Some(Stop::Halted) => {
+                        _ = self.halted_at.fetch_min(machine.group.place, Relaxed)
+                    }
                     Some(Stop::Dropped) | None => {}
                     Some(_) => self.abandoned.store(true, Relaxed),
                 }

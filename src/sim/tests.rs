@@ -2,6 +2,7 @@
 
 use super::simd::PORTABLE;
 use super::*;
+use crate::finding::Code;
 use crate::frontend::tests::NoIncludes;
 use crate::frontend::{self, BuildOptions, Target, Unit};
 use crate::ir::Program;
@@ -54,28 +55,7 @@ fn inputs() -> Memory {
 
 /// Runs 128 work-items on this thread or on a pool, and returns `out` too.
 fn launch(program: &Program, local: u64, threads: usize, portable: bool) -> (Outcome, Memory) {
-    let buffer = |memory| {
-        Argument::Buffer(Binding {
-            memory,
-            start: 0,
-            len: WORDS * 4,
-            readable: true,
-            writable: true,
-        })
-    };
-    let launch = Launch {
-        program,
-        kernel: &program.kernels[0],
-        range: NdRange {
-            dimensions: 1,
-            global: [128, 1, 1],
-            local: [local, 1, 1],
-            offset: [0; 3],
-        },
-        arguments: (0..3).map(buffer).collect(),
-        globals: Vec::new(),
-        options: Options::default(),
-    };
+    let launch = launch_of(program, local, None);
     let mut out = Memory::from_bytes(vec![0; WORDS * 4]);
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(threads)
@@ -89,6 +69,34 @@ fn launch(program: &Program, local: u64, threads: usize, portable: bool) -> (Out
         )
     });
     (outcome, out)
+}
+
+fn launch_of(program: &Program, local: u64, max_steps: Option<u64>) -> Launch<'_> {
+    let buffer = |memory| {
+        Argument::Buffer(Binding {
+            memory,
+            start: 0,
+            len: WORDS * 4,
+            readable: true,
+            writable: true,
+        })
+    };
+    Launch {
+        program,
+        kernel: &program.kernels[0],
+        range: NdRange {
+            dimensions: 1,
+            global: [128, 1, 1],
+            local: [local, 1, 1],
+            offset: [0; 3],
+        },
+        arguments: (0..3).map(buffer).collect(),
+        globals: Vec::new(),
+        options: Options {
+            max_steps,
+            ..Options::default()
+        },
+    }
 }
 
 const BODIES: &[&str] = &[
@@ -171,5 +179,51 @@ fn only_loops_that_must_end_count_as_counted() {
         let program = build(body);
         let plan = plan::Plan::new(&program, &program.kernels[0], Default::default()).unwrap();
         assert_eq!(plan.loops[0].is_counted, is_counted, "{body}");
+    }
+}
+
+#[test]
+fn only_a_launch_without_a_step_limit_gets_more_for_counted_loops() {
+    let program = build("for (int n = 0; n < a; n++) out[n] = 1;");
+    let plan = plan::Plan::new(&program, &program.kernels[0], Default::default()).unwrap();
+    let limit = |given| {
+        let (launch, mut memory) = (launch_of(&program, 64, given), inputs());
+        let memories = &mut [&mut inputs(), &mut inputs(), &mut memory];
+        setup::Setup::new(&launch, &plan, memories).max_steps
+    };
+    assert_eq!(limit(Some(DEFAULT_MAX_STEPS)), DEFAULT_MAX_STEPS);
+    assert!(limit(None) > DEFAULT_MAX_STEPS);
+}
+
+fn codes_within(max_steps: u64, body: &str) -> Vec<Code> {
+    let program = build(body);
+    let memories = &mut [&mut inputs(), &mut inputs(), &mut inputs()];
+    let findings = run(&launch_of(&program, 128, Some(max_steps)), memories).findings;
+    findings.iter().map(|finding| finding.code()).collect()
+}
+
+#[test]
+fn the_exact_race_check_gives_up_only_on_a_group_that_halts() {
+    let after = |turns: u32| {
+        let body = format!(
+            "out[0] = 1; uint sum = 0;
+             for (uint n = 0; n != 100000; n++) sum += n;
+             out[1] = sum + i;
+             for (uint n = 0; n != {turns}u; n++) sum += n;"
+        );
+        codes_within(20_000_000, &body)
+    };
+    assert_eq!(after(0), [Code::SameValueRace, Code::DataRace]);
+    assert_eq!(after(u32::MAX), [Code::SameValueRace, Code::NoProgress]);
+}
+
+#[test]
+fn large_arrays_and_copies_in_flight_count_towards_the_step_limit() {
+    for turn in [
+        "int cells[20000] = {0}; out[i] = cells[n];",
+        "async_work_group_copy(tile, in, 0, 0);",
+    ] {
+        let body = format!("local int tile[4]; for (int n = 0; n < 1000; n++) {{ {turn} }}");
+        assert_eq!(codes_within(2_000_000, &body), [Code::NoProgress], "{turn}");
     }
 }

@@ -83,7 +83,7 @@ impl Machine<'_, '_> {
                 .registers
                 .get(self.plan.site(touch.site).carried[0], touch.lane);
             self.use_undefined(touch.site, touch.lane, origin as u32);
-            parcel.unwritten.clear();
+            parcel.gaps.clear();
         }
     }
 
@@ -96,13 +96,12 @@ impl Machine<'_, '_> {
     ) {
         if target.lands && self.is_wholly_unwritten(target, parcel) {
             self.report_unwritten(source);
-            parcel.unwritten.clear();
+            parcel.gaps.clear();
         }
     }
 
     fn is_wholly_unwritten(&self, touch: &Touch<'_>, parcel: &Parcel) -> bool {
-        touch.bytes > 0
-            && parcel.unwritten.len() == touch.bytes
+        parcel.is_blank()
             && !matches!(
                 self.setup.allocations[touch.allocation].home,
                 Home::Private(_)

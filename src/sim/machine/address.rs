@@ -111,6 +111,9 @@ impl Machine<'_, '_> {
             uniform: extent.low == extent.high,
             filtered,
         };
+        if !self.in_flight.is_empty() && self.may_meet_a_copy(&target, writes) {
+            return None;
+        }
         if matches!(target.home, Home::Private(_)) {
             self.separate_copies(&mut target, allocation.len);
         } else if reads && writes {
@@ -119,13 +122,17 @@ impl Machine<'_, '_> {
         Some(target)
     }
 
+    #[cold]
+    fn may_meet_a_copy(&self, target: &Target, writes: bool) -> bool {
+        self.copy_in_flight(target.home, target.low..target.high, writes)
+            .is_some()
+    }
+
     #[inline(always)]
     pub(super) fn is_watched_closely(&self, place: &Place) -> bool {
-        !self.in_flight.is_empty()
-            || self
-                .probe
-                .as_ref()
-                .is_some_and(|probe| probe.follows(self.group.linear, place.site))
+        self.probe
+            .as_ref()
+            .is_some_and(|probe| probe.follows(self.group.linear, place.site))
     }
 
     /// Fills the scratch offsets with `start` plus the parts of the address that vary.

@@ -68,7 +68,8 @@ impl Machine<'_, '_> {
             }
             stretches.push([read, write]);
         }
-        self.steps += stretches.len() as u64 * (16 + bytes / 8);
+        // Each access is compared with every copy in flight.
+        self.steps += stretches.len() as u64 * (16 + bytes / 8) + self.in_flight.len() as u64 * 16;
         self.events += u64::from(event == 0);
         let event = if event == 0 { self.events } else { event };
         self.in_flight.push(Transfer {

@@ -262,7 +262,7 @@ impl Machine<'_, '_> {
             // An exchange whose result nobody takes is a store.
             let uses_old =
                 reads && (atomic.op != AtomicOp::Exchange || self.plan.site(site).result_used);
-            if uses_old && !parcel.unwritten.is_empty() {
+            if uses_old && !parcel.gaps.is_empty() {
                 self.report_unwritten(&touch);
             }
             let mut order = atomic.order;

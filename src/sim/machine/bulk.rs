@@ -130,12 +130,7 @@ impl Machine<'_, '_> {
         let (each, claim) = (place.bytes, self.races.plain_claim(target.home, false));
         let everybody = target.uniform.then(|| self.all_claimants(each));
         if target.uniform {
-            self.scratch.runs.clear();
-            self.scratch.runs.push(Run {
-                lane: 0,
-                count: 1,
-                position: target.low as u32,
-            });
+            self.keep_one_run(target, 0);
         } else {
             self.find_runs(target, each);
         }
@@ -212,7 +207,11 @@ impl Machine<'_, '_> {
     #[inline(never)]
     fn store_runs(&mut self, place: &Place, target: &Target) -> Result<(), Stop> {
         let (each, claim) = (place.bytes, self.races.plain_claim(target.home, true));
-        self.find_runs(target, each);
+        if target.uniform && !target.filtered {
+            self.keep_one_run(target, self.last_to_move());
+        } else {
+            self.find_runs(target, each);
+        }
         by_size!(
             place.part,
             stage(

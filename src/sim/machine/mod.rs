@@ -8,6 +8,7 @@ mod collective;
 mod gather;
 mod group;
 mod meeting;
+mod parcel;
 mod pointers;
 mod print;
 mod repeats;
@@ -20,8 +21,9 @@ mod touch;
 
 pub use async_copy::Transfer;
 pub use group::Group;
+pub use parcel::Parcel;
 pub use scheduler::{Party, State};
-pub use touch::{Parcel, Touch};
+pub use touch::Touch;
 
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -49,6 +51,8 @@ pub enum Stop {
     OrderMatters,
     /// By `no-progress` or `limit-exceeded`, which is among the faults.
     Halted,
+    /// A group takes so long under the exact race check that it may be endless.
+    Lengthy,
     Interrupted,
     /// Another group has stopped the pass, or a probe has seen enough.
     Dropped,
@@ -214,6 +218,7 @@ impl<'a, 'm> Machine<'a, 'm> {
                 u64::from(u32::MAX / 2),
             ));
         }
+        self.spare_an_endless_group()?;
         self.check_step_limit()
     }
 

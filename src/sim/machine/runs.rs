@@ -96,6 +96,27 @@ impl Machine<'_, '_> {
         }
     }
 
+    /// Lets one lane stand for all in a uniform access.
+    #[inline(always)]
+    pub(super) fn keep_one_run(&mut self, target: &Target, lane: usize) {
+        self.scratch.runs.clear();
+        self.scratch.runs.push(Run {
+            lane: lane as u32,
+            count: 1,
+            position: target.low as u32,
+        });
+    }
+
+    /// The active work-item whose access takes effect last.
+    pub(super) fn last_to_move(&self) -> usize {
+        let highest = self
+            .active
+            .lanes
+            .highest()
+            .filter(|_| !self.runs_backwards());
+        highest.unwrap_or(self.active.first)
+    }
+
     /// Who makes a uniform access.
     #[inline(always)]
     pub(super) fn all_claimants(&self, each: usize) -> Claimants {

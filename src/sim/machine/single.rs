@@ -79,7 +79,7 @@ impl Machine<'_, '_> {
                     .bytes
                     .extend_from_slice(&self.registers.get(value, lane).to_le_bytes()[..size]);
                 if self.stores_unwritten(site, part, lane) {
-                    parcel.unwritten.extend(part * size..(part + 1) * size);
+                    parcel.gaps.push(part * size..(part + 1) * size);
                 }
             }
             self.check_stored_vector(&touch, &mut parcel);
@@ -104,7 +104,7 @@ impl Machine<'_, '_> {
             );
             self.read(&touch, &mut parcel)?;
             if self.check_wholly_unwritten(&touch, &parcel) {
-                parcel.unwritten.clear();
+                parcel.gaps.clear();
             }
             parcels.push((touch, parcel));
         }
@@ -148,7 +148,7 @@ impl Machine<'_, '_> {
     pub(super) fn read(&mut self, touch: &Touch<'_>, parcel: &mut Parcel) -> Result<(), Stop> {
         self.fetch(touch, parcel);
         if touch.premature {
-            parcel.unwritten.clear();
+            parcel.gaps.clear();
         } else if touch.lands {
             self.check_race(touch, |_| false)?;
         }

@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Machine, Stop};
+use super::{Machine, Parcel, Stop};
 use crate::finding::{Access, AccessKind, WorkedIndex};
 use crate::ir::{Address, Index, Number, Piece, Scalar, pointer};
-use crate::sim::memory::{Memory, Storage};
 use crate::sim::pages::pieces;
 use crate::sim::plan::SiteId;
 use crate::sim::probe::Event;
@@ -27,66 +26,6 @@ pub struct Touch<'a> {
     pub lands: bool,
     /// It meets an async copy that is in flight, which explains whatever else is wrong with it.
     pub premature: bool,
-}
-
-/// Bytes on their way to or from memory.
-#[derive(Default)]
-pub struct Parcel {
-    pub bytes: Vec<u8>,
-    /// The positions, rising, of those that are unwritten.
-    pub unwritten: Vec<usize>,
-}
-
-impl Parcel {
-    pub fn fill(&mut self, bytes: &[u8]) {
-        self.clear();
-        self.bytes.extend_from_slice(bytes);
-    }
-
-    pub fn clear(&mut self) {
-        self.bytes.clear();
-        self.unwritten.clear();
-    }
-
-    pub fn is_written(&self, range: Range<usize>) -> bool {
-        !self.unwritten.iter().any(|at| range.contains(at))
-    }
-
-    fn take_from<B: Storage<u8>, W: Storage<u64>>(
-        &mut self,
-        memory: &Memory<B, W>,
-        range: Range<usize>,
-    ) {
-        if !memory.is_written(range.clone()) {
-            let positions = (self.bytes.len()..).zip(range.clone());
-            self.unwritten.extend(
-                positions
-                    .filter(|&(_, at)| !memory.is_written(at..at + 1))
-                    .map(|(own, _)| own),
-            );
-        }
-        self.bytes.extend_from_slice(&memory.bytes()[range]);
-    }
-
-    fn give_to<B: Storage<u8>, W: Storage<u64>>(
-        &self,
-        skipped: usize,
-        memory: &mut Memory<B, W>,
-        range: Range<usize>,
-    ) {
-        let own = skipped..skipped + range.len();
-        memory
-            .write(range.clone())
-            .copy_from_slice(&self.bytes[own.clone()]);
-        let later = &self.unwritten[self.unwritten.partition_point(|&at| at < own.start)..];
-        for at in later
-            .iter()
-            .take_while(|&&at| at < own.end)
-            .map(|at| at - skipped + range.start)
-        {
-            memory.erase(at..at + 1);
-        }
-    }
 }
 
 impl Setup<'_> {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::graph::{Exit, Graph, Site, register};
 use super::{Block, Numbering, Plan, Register, SiteId};
-use crate::ir::{Address, Base, Op, Operand, Reg, Scalar, pointer};
+use crate::ir::{Address, Base, Kernel, Op, Operand, Reg, Scalar, pointer};
 use crate::sim::alu::{self, Alu};
 
 pub enum Code {
@@ -64,7 +64,13 @@ struct Encoder<'a> {
     numbering: Numbering,
 }
 
-pub fn run(plan: &mut Plan, graph: Graph, live: Vec<FixedBitSet>, numbering: Numbering) {
+pub fn run(
+    plan: &mut Plan,
+    graph: Graph,
+    live: Vec<FixedBitSet>,
+    kernel: &Kernel,
+    numbering: Numbering,
+) {
     let mut encoder = Encoder {
         registers: &mut plan.registers,
         constants: FxHashMap::default(),
@@ -84,7 +90,7 @@ pub fn run(plan: &mut Plan, graph: Graph, live: Vec<FixedBitSet>, numbering: Num
                 code.extend((!site.guards.is_empty()).then_some(Code::Guard(id)));
                 code.push(encoder.encode(&site, id).unwrap_or(Code::Other(id)));
             }
-            heavy += weight(&site, code.last());
+            heavy += weight(&site, code.last(), kernel);
             plan.sites.push(site);
         }
         plan.blocks.push(Block {
@@ -104,12 +110,13 @@ pub fn run(plan: &mut Plan, graph: Graph, live: Vec<FixedBitSet>, numbering: Num
 }
 
 /// How much more than an addition an instruction takes for each work-item, in loads.
-fn weight(site: &Site, code: Option<&Code>) -> u64 {
+fn weight(site: &Site, code: Option<&Code>, kernel: &Kernel) -> u64 {
     match (&site.op, code) {
         (_, Some(Code::Alu(_))) => 0,
         (Op::Statement | Op::Assigned { .. } | Op::Query { .. } | Op::Barrier { .. }, _) => 0,
         (Op::Load { .. } | Op::Store { .. }, _) => 1,
         (Op::Copy { bytes, .. }, _) => 256 + bytes / 4,
+        (Op::Declare { object, .. }, _) => 12.max(kernel.objects[object.0 as usize].ty.size() / 8),
         (Op::Print { .. }, _) => 1024,
         _ => 12,
     }

@@ -132,6 +132,7 @@ impl Plan {
             &mut plan,
             graph,
             layout.live,
+            kernel,
             Numbering::of(program, kernel),
         );
         Ok(plan)

@@ -181,7 +181,7 @@ impl Recorder {
                 );
                 initial.push(
                     parcel
-                        .unwritten
+                        .gaps
                         .is_empty()
                         .then(|| Number::read(ty, &parcel.bytes)),
                 );

@@ -30,6 +30,9 @@ use shadow::{COPIER, Collision, Ordering, Record, Shadow, WORD};
 /// Once memory is known to race, so many more accesses to it are examined, to count the elements.
 const COUNTING_BUDGET: u64 = 2_200_000;
 
+/// Under the exact check, about half a second of one group.
+const LENGTHY_STEPS: u64 = 1 << 22;
+
 /// About 1 GiB of shadow.
 const MAX_SHADOW_WORDS: usize = 1 << 24;
 
@@ -233,6 +236,21 @@ impl Machine<'_, '_> {
                 self.setup.sub_group_size,
             );
         }
+    }
+
+    /// At the pace of the exact check the step limit is minutes away, so a group that is known to
+    /// halt the launch goes on without it.
+    pub fn spare_an_endless_group(&mut self) -> Result<(), Stop> {
+        if self.steps < LENGTHY_STEPS || self.races.suspects.is_empty() {
+            return Ok(());
+        }
+        if self.pass.foreseen_halt.ok_or(Stop::Lengthy)? == Some(self.group.place) {
+            self.races.channels = None;
+            for suspect in std::mem::take(&mut self.races.suspects) {
+                self.stop_counting(suspect.home);
+            }
+        }
+        Ok(())
     }
 
     /// Checks an access that lies in bounds. `changes` says of each byte whether it gets a new value.

@@ -1,0 +1,69 @@
+//! Bytes on their way to or from memory, some of which may be unwritten.
+
+use std::ops::Range;
+
+use crate::sim::memory::{Memory, Storage};
+
+#[derive(Default)]
+pub struct Parcel {
+    pub bytes: Vec<u8>,
+    /// The unwritten stretches, rising.
+    pub gaps: Vec<Range<usize>>,
+}
+
+impl Parcel {
+    pub fn fill(&mut self, bytes: &[u8]) {
+        self.clear();
+        self.bytes.extend_from_slice(bytes);
+    }
+
+    pub fn clear(&mut self) {
+        self.bytes.clear();
+        self.gaps.clear();
+    }
+
+    pub fn is_written(&self, range: Range<usize>) -> bool {
+        self.gaps_within(range).next().is_none()
+    }
+
+    /// It has bytes, and none of them is written.
+    pub fn is_blank(&self) -> bool {
+        !self.gaps.is_empty() && self.gaps.iter().map(Range::len).sum::<usize>() == self.bytes.len()
+    }
+
+    fn gaps_within(&self, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        let later = &self.gaps[self.gaps.partition_point(|gap| gap.end <= range.start)..];
+        (later.iter().take_while(move |gap| gap.start < range.end))
+            .map(move |gap| gap.start.max(range.start)..gap.end.min(range.end))
+    }
+
+    /// Appends a range of a memory.
+    pub(super) fn take_from<B: Storage<u8>, W: Storage<u64>>(
+        &mut self,
+        memory: &Memory<B, W>,
+        range: Range<usize>,
+    ) {
+        let own = |at: usize| at - range.start + self.bytes.len();
+        let gaps = memory.gaps(range.clone());
+        self.gaps
+            .extend(gaps.map(|gap| own(gap.start)..own(gap.end)));
+        self.bytes.extend_from_slice(&memory.bytes()[range]);
+    }
+
+    /// Fills a range of a memory with the bytes after the first `skipped`.
+    pub(super) fn give_to<B: Storage<u8>, W: Storage<u64>>(
+        &self,
+        skipped: usize,
+        memory: &mut Memory<B, W>,
+        range: Range<usize>,
+    ) {
+        let own = skipped..skipped + range.len();
+        let there = |at: usize| at - skipped + range.start;
+        memory
+            .write(range.clone())
+            .copy_from_slice(&self.bytes[own.clone()]);
+        for gap in self.gaps_within(own) {
+            memory.erase(there(gap.start)..there(gap.end));
+        }
+    }
+}
