@@ -195,6 +195,18 @@ fn only_a_launch_without_a_step_limit_gets_more_for_counted_loops() {
     assert!(limit(None) > DEFAULT_MAX_STEPS);
 }
 
+#[test]
+fn the_part_of_a_copy_that_fits_arrives() {
+    let program = build(
+        "local int tile[128]; tile[i] = i + 1; barrier(CLK_LOCAL_MEM_FENCE);
+         event_t copied = async_work_group_copy(out + 510, tile, 128, 0);
+         wait_group_events(1, &copied);",
+    );
+    let (outcome, out) = launch(&program, 128, 1, false);
+    assert_eq!(outcome.findings[0].code(), Code::OutOfBounds);
+    assert_eq!(out.bytes()[510 * 4..], [1, 0, 0, 0, 2, 0, 0, 0]);
+}
+
 fn codes_within(max_steps: u64, body: &str) -> Vec<Code> {
     let program = build(body);
     let memories = &mut [&mut inputs(), &mut inputs(), &mut inputs()];

@@ -104,15 +104,39 @@ impl Machine<'_, '_> {
             .in_flight
             .extract_if(.., |copy| events.contains(&copy.event))
             .collect();
-        for [read, write] in waited_for
-            .iter()
-            .flat_map(|copy| &copy.stretches)
-            .filter(|[_, write]| write.lands)
-        {
-            self.fetch(read, &mut parcel);
-            self.put(write, &parcel);
-            self.note_write(self.setup.allocations[write.allocation].home);
+        for [read, write] in waited_for.iter().flat_map(|copy| &copy.stretches) {
+            self.carry(read, write, &mut parcel);
+            if !(read.lands && write.lands) {
+                // The part that fits still arrives, as it would by a loop.
+                let bytes = read.bytes.min(self.room(read)).min(self.room(write));
+                let lands = bytes > 0;
+                let [read, write] = [read, write].map(|&touch| Touch {
+                    bytes,
+                    lands,
+                    ..touch
+                });
+                self.carry(&read, &write, &mut parcel);
+            }
         }
         Ok(())
+    }
+
+    fn carry(&mut self, read: &Touch<'_>, write: &Touch<'_>, parcel: &mut Parcel) {
+        if write.lands {
+            self.fetch(read, parcel);
+            self.put(write, parcel);
+            self.note_write(self.setup.allocations[write.allocation].home);
+        }
+    }
+
+    /// The bytes from the start of an access to the end of its allocation.
+    fn room(&self, touch: &Touch<'_>) -> usize {
+        match (
+            self.setup.allocation(touch.allocation),
+            usize::try_from(touch.offset),
+        ) {
+            (Some(allocation), Ok(offset)) => allocation.len.saturating_sub(offset),
+            _ => 0,
+        }
     }
 }
