@@ -270,6 +270,28 @@ fn comments_cost_no_marks() {
 }
 
 #[test]
+fn a_local_size_is_read_as_students_write_it_and_must_suit_any_shape() {
+    let folder = Folder::with(&[]);
+    folder
+        .playground("practice init . launch-never-ran")
+        .exits(0);
+    let start = read(&folder, "launch-never-ran.cl");
+    for (local, score) in [
+        ("NULL", 20),
+        ("1x1", 20),
+        ("{1, 1};", 20),
+        ("0x1, 1", 20),
+        ("rows, cols", 18),
+    ] {
+        folder.write("try.cl", start.replace("16, 16", local));
+        let report = folder
+            .playground("grade launch-never-ran try.cl --json")
+            .json();
+        assert_eq!(named(&report, "try.cl")["score"], score, "{local}");
+    }
+}
+
+#[test]
 fn a_host_cannot_write_the_answer_or_leave_the_result_unused() {
     let folder = Folder::with(&[]);
     folder.playground("practice init . missing-wait").exits(0);

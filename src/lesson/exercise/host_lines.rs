@@ -206,11 +206,11 @@ fn read(line: &Line, value: &str) -> Result<Change, String> {
     if value.replace(char::is_whitespace, "").contains("sum(") {
         return Err("`sum` is not for host lines".to_owned());
     }
-    let given = Some(value).filter(|value| !matches!(*value, "" | "none"));
+    let given = Some(value).filter(|value| !matches!(*value, "" | "none" | "NULL" | "None"));
     Ok(match line {
-        Line::Global => Change::Global(Expr::parse_list(value)?),
-        Line::Local => Change::Local(given.map(Expr::parse_list).transpose()?),
-        Line::Offset => Change::Offset(given.map(Expr::parse_list).transpose()?),
+        Line::Global => Change::Global(sizes(value)?),
+        Line::Local => Change::Local(given.map(sizes).transpose()?),
+        Line::Offset => Change::Offset(given.map(sizes).transpose()?),
         Line::Repeat => Change::Repeat(given.map(str::parse).transpose()?),
         Line::Options if value.starts_with('-') => Change::Options(value.to_owned()),
         Line::Options => return Err("an option starts with `-`".to_owned()),
@@ -222,6 +222,19 @@ fn read(line: &Line, value: &str) -> Result<Change, String> {
         Line::Step => Change::Step(Box::new(step(value)?)),
         Line::Size(name) => Change::Size(name.clone(), value.parse()?),
     })
+}
+
+/// Also as C writes them, `{8, 8};`, and as reports do, `8x8`.
+fn sizes(text: &str) -> Result<Vec<Expr>, String> {
+    let text = text.trim_end_matches(';');
+    let braced = text
+        .strip_prefix('{')
+        .and_then(|rest| rest.strip_suffix('}'));
+    let is_count = |side: &str| side.trim().parse::<u64>().is_ok_and(|count| count > 0);
+    match text.split(['x', '×']).all(is_count) {
+        true => Expr::parse_list(&text.replace(['x', '×'], ",")),
+        false => Expr::parse_list(braced.unwrap_or(text)),
+    }
 }
 
 fn step(keys: &str) -> Result<Step, String> {

@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::path::Path;
 
+use textwrap::{Options, WordSplitter};
+
 use super::host_lines::Line;
 use super::{Exercise, launches};
 use crate::lesson::Variant;
@@ -18,7 +20,9 @@ impl Exercise {
         let task = self.task.split_whitespace().collect::<Vec<_>>().join(" ");
         let paragraphs = [task, self.about_the_host()];
         let text = paragraphs.join("\n\n").replace("*/", "* /");
-        let comment = textwrap::indent(&textwrap::fill(text.trim(), COMMENT_WIDTH), "   ");
+        // A student may have to type a name such as `non-uniform-groups`.
+        let whole_words = Options::new(COMMENT_WIDTH).word_splitter(WordSplitter::NoHyphenation);
+        let comment = textwrap::indent(&textwrap::fill(text.trim(), whole_words), "   ");
         Ok(format!(
             "{}\n/*\n{comment}\n*/\n",
             self.file_of(self.bug())?
