@@ -39,6 +39,10 @@ impl Includes for Source {
         if let Some(text) = headers.get(path.trim_start_matches("./")) {
             return Include::Found(text.clone());
         }
+        // To open a pipe may take for ever.
+        if std::fs::metadata(path).is_ok_and(|about| !about.is_file()) {
+            return Include::Missing;
+        }
         let mut bytes = Vec::new();
         let file = std::fs::File::open(path);
         match file.and_then(|file| file.take(MAX_HEADER_BYTES + 1).read_to_end(&mut bytes)) {
@@ -51,9 +55,7 @@ impl Includes for Source {
                 Include::Found(text)
             }
             Err(error) => match error.kind() {
-                ErrorKind::NotFound | ErrorKind::IsADirectory | ErrorKind::NotADirectory => {
-                    Include::Missing
-                }
+                ErrorKind::NotFound | ErrorKind::NotADirectory => Include::Missing,
                 _ => Include::Refused(error.to_string()),
             },
         }

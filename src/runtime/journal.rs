@@ -16,6 +16,10 @@ pub(super) struct Journal {
 
 impl Journal {
     pub fn note(&mut self, what: Happening) {
+        // A wait that a user event holds up is tried again and again.
+        if matches!(what, Happening::Waited(_)) && self.moments.back() == Some(&what) {
+            return;
+        }
         if self.moments.len() == KEPT {
             self.moments.pop_front();
             self.cut = true;

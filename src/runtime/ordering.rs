@@ -162,8 +162,13 @@ impl<H: Host> Runtime<H> {
             label: done.label.clone(),
             touches,
         });
+        // A command counts once for each kind of command that it clashes with.
+        let mut met = Vec::new();
         for theirs in &done.order.ran {
-            self.compare(theirs, &ours);
+            let is_news = !met.contains(&&theirs.label.kind) || !self.queues.held.is_empty();
+            if is_news && self.compare(theirs, &ours) {
+                met.push(&theirs.label.kind);
+            }
         }
         for rival in &done.order.rivals {
             if let Some(rival) = self.queues.pending.get_mut(rival) {
@@ -191,7 +196,8 @@ impl<H: Host> Runtime<H> {
         claims.any(|claim| claim.writes && Some(claim.buffer.storage_number()) == storage)
     }
 
-    fn compare(&mut self, first: &Ran, second: &Ran) {
+    /// Reports a clash, and tells whether there is one.
+    fn compare(&mut self, first: &Ran, second: &Ran) -> bool {
         let mut both = [first, second];
         both.sort_by_key(|ran| ran.label.number);
         let [earlier, later] = both;
@@ -199,7 +205,7 @@ impl<H: Host> Runtime<H> {
             .flat_map(|theirs| later.touches.iter().map(move |ours| (theirs, ours)));
         let clash = pairs.find_map(|(theirs, ours)| Some((theirs, ours, ours.clash(theirs)?)));
         let Some((theirs, ours, bytes)) = clash else {
-            return;
+            return false;
         };
         let wait = MissingWait {
             cause: WaitCause::Unordered {
@@ -221,6 +227,7 @@ impl<H: Host> Runtime<H> {
         finding.folded = followers.map(|(_, follower)| follower.code()).collect();
         finding.folded.dedup();
         self.report(finding);
+        true
     }
 
     /// No missing wait explains the suspect findings after all.
