@@ -28,12 +28,15 @@ impl GlobalFlags {
     pub(super) fn apply(&self) -> Result<(), Failure> {
         const MAX_THREADS: usize = 1024;
         console::choose_color(self.color);
-        if let Some(threads) = self.threads {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.get().min(MAX_THREADS));
+        // Left to start its threads when it needs them, rayon panics if the system refuses one.
+        static STARTED: std::sync::OnceLock<Result<(), String>> = std::sync::OnceLock::new();
+        let started = STARTED.get_or_init(|| {
+            let threads = self.threads.map_or(0, |it| it.get().min(MAX_THREADS));
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
             pool.build_global()
-                .map_err(|error| format!("cannot start {threads} threads: {error}"))?;
-        }
-        Ok(())
+                .map_err(|error| format!("cannot start threads: {error}; try --threads 1"))
+        });
+        Ok(started.clone()?)
     }
 }
 

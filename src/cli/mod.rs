@@ -94,9 +94,19 @@ impl Command {
     }
 }
 
+#[cfg(unix)]
+fn prepare_signals() {
+    // A write past `ulimit -f` then fails, as on a full disk, and does not kill the process.
+    let _ = signal_hook::flag::register(libc::SIGXFSZ, std::sync::Arc::default());
+    // SAFETY: the default action is valid. A parent that ignores this signal passes that on, and
+    // then no child could be waited for.
+    unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
+}
+
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    files::survive_size_limit();
+    #[cfg(unix)]
+    prepare_signals();
     ExitCode::from(Cli::parse().run().code())
 }
 

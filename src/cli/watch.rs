@@ -41,7 +41,8 @@ pub fn watched<T>(control: &Control, work: impl FnOnce() -> T) -> T {
     }
     std::thread::scope(|scope| {
         let (_working, over) = mpsc::channel();
-        scope.spawn(move || show_progress(control, &over));
+        let bar = move || show_progress(control, &over);
+        let _ = std::thread::Builder::new().spawn_scoped(scope, bar);
         work()
     })
 }

@@ -61,7 +61,7 @@ impl<'a> Child<'a> {
         line.push(b'\n');
         let mut command = Command::new(own_program()?);
         command
-            .arg(worker::COMMAND)
+            .args([worker::COMMAND, "--threads=1"])
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::null());

@@ -121,6 +121,23 @@ fn a_report_sent_to_standard_output_joins_what_is_there() {
 }
 
 #[test]
+fn a_parent_may_ignore_the_ends_of_children() {
+    if have("env --ignore-signal=CHLD true") {
+        let script = r#"env --ignore-signal=CHLD "$0" exec -- sh -c 'sleep 0.2; exit 7'"#;
+        shell(&Folder::with(&[]), script).exits(7);
+    }
+}
+
+#[test]
+fn a_system_that_refuses_threads_is_an_error() {
+    // No address space has room for such a stack.
+    let folder = Folder::with(&[("k.cl", COUNT)]);
+    let mut command = check_in(&folder, "--global 64 --local 1");
+    let ran = finish(command.env("RUST_MIN_STACK", (1_u64 << 60).to_string()));
+    assert!(ran.exits(2).stderr.contains("cannot start threads"));
+}
+
+#[test]
 fn neither_a_home_nor_a_temporary_folder_is_needed() {
     let folder = Folder::with(&[("k.cl", COUNT)]);
     let mut command = check_in(&folder, "--global 8 --device auto --json");

@@ -42,16 +42,10 @@ pub fn write_all_new(folder: &Path, files: &[(String, Vec<u8>)]) -> Result<(), F
     write().map_err(|error| cannot_write(folder, &error))
 }
 
-/// Makes a write past `ulimit -f` fail, as on a full disk, where it would kill the process.
-pub(super) fn survive_size_limit() {
-    // A handler, unlike an order to ignore the signal, does not pass on to child processes.
-    #[cfg(unix)]
-    let _ = signal_hook::flag::register(libc::SIGXFSZ, std::sync::Arc::default());
-}
-
 fn cannot_write(path: &Path, error: &io::Error) -> Failure {
     let cause = match error.kind() {
         io::ErrorKind::NotFound => "its folder does not exist".to_owned(),
+        io::ErrorKind::AlreadyExists => "a file of that name is there already".to_owned(),
         kind => kind.to_string(),
     };
     Failure(format!("cannot write {}: {cause}", path.display()))

@@ -20,17 +20,27 @@ pub fn all() {
         }));
         Vec::new()
     });
+    let mut has_device = false;
+    let mut first_empty = None;
     for platform in platforms {
+        let name = platform.name().unwrap_or_default();
         match devices_of(platform) {
-            Ok(devices) => devices.for_each(|(_, info)| send(&Reply::Device(info))),
+            Ok(devices) => {
+                let sent = devices.map(|(_, info)| send(&Reply::Device(info))).count();
+                has_device |= sent > 0;
+                first_empty = first_empty.or((sent == 0).then_some(name));
+            }
             Err(error) => {
-                let name = platform.name().unwrap_or_default();
-                send(&Reply::Failed(format!(
-                    "on the platform {name}, {}",
-                    returned("clGetDeviceIDs", error)
-                )));
+                let refusal = returned("clGetDeviceIDs", error);
+                send(&Reply::Failed(format!("on the platform {name}, {refusal}")));
             }
         }
+    }
+    if let Some(name) = first_empty.filter(|_| !has_device) {
+        send(&Reply::Failed(format!(
+            "{name} is installed, but offers no device; a driver may need a cache folder that it can \
+             write, which XDG_CACHE_HOME names"
+        )));
     }
 }
 

@@ -31,12 +31,17 @@ pub fn serve() -> Result<(), String> {
     let request = serde_json::from_str(&line)
         .map_err(|_| format!("`{COMMAND}` is for playground's own use"))?;
     forbid_core_dumps();
-    std::thread::spawn(|| {
+    let watch = std::thread::Builder::new().spawn(|| {
         // The input closes when the tool is gone, however it went.
         let _ = io::copy(&mut io::stdin(), &mut io::sink());
         kill_group(std::process::id());
         exit();
     });
+    if let Err(error) = watch {
+        conclude(&Reply::Failed(format!(
+            "no thread could be started for the driver: {error}"
+        )));
+    }
     match request {
         Request::List => list::all(),
         Request::Play(job) => play(&job),
