@@ -52,6 +52,8 @@ pub enum Message {
     },
     /// The long launch has ended.
     Idle,
+    /// Whether the process now has launches that are enqueued, and not yet checked.
+    HasBacklog(bool),
     /// A launch is over, with these costs if they were asked for.
     Launched(Vec<CostlyAccess>),
     /// The process's first launch, or one that drew a new finding.

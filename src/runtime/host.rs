@@ -45,6 +45,8 @@ pub trait Host {
         sim::run(launch, memories)
     }
 
+    fn launch_enqueued(&mut self, _event: Event) {}
+
     fn command_starts(&mut self, _event: Event) {}
 
     fn command_ends(&mut self, _event: Event) {}

@@ -191,6 +191,9 @@ impl<H: Host> Runtime<H> {
         if order.has_rivals() || (is_transfer && !blocking) {
             self.host.remember_call(event);
         }
+        if matches!(command, Command::Launch(_)) {
+            self.host.launch_enqueued(event);
+        }
         self.start_transfer(event, &command, blocking);
         let pending = Pending {
             label,

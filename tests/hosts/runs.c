@@ -23,6 +23,11 @@ static void overrun_and_be_killed(void) {
     raise(SIGKILL);
 }
 
+static void overrun_and_leave(void) {
+    overrun();
+    _exit(0);
+}
+
 static void overrun_and_fail(void) {
     overrun();
     exit(7);
@@ -104,5 +109,5 @@ int main(int argc, char **argv) {
         CASE(overrun), CASE(overrun_often), CASE(overrun_and_crash), CASE(overrun_and_be_killed),
         CASE(overrun_and_fail), CASE(overrun_and_spin), CASE(race), CASE(sub_group_size),
         CASE(prints), CASE(dead_load), CASE(build_error), CASE(image), CASE(huge_buffer),
-        CASE(bad_handles), CASE(give_up_in_a_launch), {0}});
+        CASE(bad_handles), CASE(overrun_and_leave), CASE(give_up_in_a_launch), {0}});
 }

@@ -329,6 +329,15 @@ fn a_program_without_opencl_is_not_called_clean() {
 }
 
 #[test]
+fn a_launch_that_never_ran_is_not_called_clean() {
+    let Some(runs) = host("runs.c") else { return };
+    let (ran, report) = exec("", &runs, "overrun_and_leave");
+    assert_eq!(report["verdict"], "unchecked");
+    assert!(ran.stderr.contains("pending") && !ran.stderr.contains("clean"));
+    assert_eq!(exec("", &runs, "prints").1["verdict"], "clean");
+}
+
+#[test]
 fn mistakes_in_the_command_line_are_named() {
     let folder = Folder::with(&[("host.c", "")]);
     for (line, words) in [

@@ -1,6 +1,6 @@
 //! Reads what the platform reports from inside the program's processes.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
@@ -23,6 +23,8 @@ pub struct Collector {
     places: HashMap<u32, HashMap<usize, usize>>,
     shows_bar: bool,
     pub was_loaded: bool,
+    /// The processes with launches that are not checked yet.
+    pub backlogged: HashSet<u32>,
     pub launches: u64,
     /// Added up over the launches.
     pub costs: Vec<CostlyAccess>,
@@ -41,6 +43,7 @@ impl Collector {
             places: HashMap::new(),
             shows_bar: false,
             was_loaded: false,
+            backlogged: HashSet::new(),
             launches: 0,
             costs: Vec::new(),
             traces: Vec::new(),
@@ -92,6 +95,8 @@ impl Collector {
                 ));
                 self.shows_bar = true;
             }
+            Message::HasBacklog(true) => _ = self.backlogged.insert(process),
+            Message::HasBacklog(false) => _ = self.backlogged.remove(&process),
             Message::Idle => self.wipe_bar(),
             Message::Traced { trace, faulty } => {
                 let place = self

@@ -106,20 +106,26 @@ fn check(args: &Args) -> Result<Checked, Failure> {
 }
 
 impl Checked {
+    /// The simulator has seen all that the program asked of it.
+    fn is_complete(&self) -> bool {
+        self.collector.was_loaded && self.collector.backlogged.is_empty()
+    }
+
     fn verdict(&self) -> Verdict {
-        match self.end {
-            End::Interrupted(_) => Verdict::Unchecked,
-            _ if !self.collector.was_loaded => Verdict::Unchecked,
-            _ => Verdict::judge(&self.findings, None),
+        match (self.end, Verdict::judge(&self.findings, None)) {
+            (End::Interrupted(_), _) => Verdict::Unchecked,
+            (_, Verdict::Clean) if !self.is_complete() => Verdict::Unchecked,
+            (_, verdict) => verdict,
         }
     }
 
     fn text(&self, terminal: Terminal) -> String {
-        let verdict = match self.end {
-            End::Interrupted(_) => terminal.partial(&self.findings),
-            _ if !self.collector.was_loaded => String::new(),
-            End::Killed(_) if self.verdict() == Verdict::Clean => String::new(),
-            _ => terminal.verdict(self.verdict(), &self.findings),
+        let verdict = match (self.end, Verdict::judge(&self.findings, None)) {
+            (End::Interrupted(_), _) => terminal.partial(&self.findings),
+            // The summary says why the run is not called clean.
+            (End::Killed(_), Verdict::Clean) => String::new(),
+            (_, Verdict::Clean) if !self.is_complete() => String::new(),
+            (_, verdict) => terminal.verdict(verdict, &self.findings),
         };
         let mut sections = vec![
             Vec::from_iter(self.findings.iter().map(|it| terminal.finding(it))).join("\n"),
@@ -146,7 +152,7 @@ impl Checked {
     }
 
     fn summary(&self) -> String {
-        let launches = match self.collector.launches {
+        let mut launches = match self.collector.launches {
             _ if !self.collector.was_loaded => {
                 "nothing was checked, since no call reached the simulator through the OpenCL ICD \
                  loader (libOpenCL.so.1)"
@@ -156,6 +162,9 @@ impl Checked {
             1 => "1 launch was checked".to_owned(),
             count => format!("{} launches were checked", grouped(count)),
         };
+        if !self.collector.backlogged.is_empty() && !matches!(self.end, End::Interrupted(_)) {
+            launches += "; launches that were pending when the program ended are not checked";
+        }
         match self.end {
             End::Exited(0) | End::Interrupted(_) => launches,
             End::Exited(code) => format!("{launches}; the program failed with status {code}"),

@@ -15,7 +15,7 @@ pub use signals::raise;
 pub use visit::Visit;
 
 use std::backtrace::Backtrace;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
@@ -43,6 +43,8 @@ pub struct Process {
     traces: traces::Selection,
     /// The calls that enqueued some of the latest commands.
     calls: BTreeMap<Event, Backtrace>,
+    /// The launches that have not ended.
+    backlog: BTreeSet<Event>,
     control: Arc<Control>,
     threads: usize,
     /// With the process that made it: a forked child needs its own.
@@ -66,6 +68,7 @@ impl Process {
             guards: guard::Guards::default(),
             traces: traces::Selection::default(),
             calls: BTreeMap::new(),
+            backlog: BTreeSet::new(),
             control: Arc::new(Control {
                 interrupt: signals::interrupt_flag(),
                 ..Control::default()
@@ -201,12 +204,22 @@ impl Host for Process {
         }
     }
 
+    fn launch_enqueued(&mut self, event: Event) {
+        if self.backlog.is_empty() {
+            self.log.send(Message::HasBacklog(true));
+        }
+        self.backlog.insert(event);
+    }
+
     fn command_starts(&mut self, _event: Event) {
         self.started = self.now();
     }
 
     fn command_ends(&mut self, event: Event) {
         self.ran.push((event, [self.started, self.now()]));
+        if self.backlog.remove(&event) && self.backlog.is_empty() {
+            self.log.send(Message::HasBacklog(false));
+        }
     }
 
     fn launched(&mut self, mut record: LaunchRecord) {
