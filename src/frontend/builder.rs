@@ -1,6 +1,6 @@
 //! Writes the instructions of one function, and folds those whose operands are constants.
 
-use super::draft::{Body, DraftBlock, Step};
+use super::draft::{BYTES_PER_INSTRUCTION, Body, DraftBlock, Step};
 use super::value::{Data, Value};
 use crate::ir::{
     Address, Base, BinaryOp, BlockId, Comparison, Instruction, Object, ObjectId, Op, Operand, Reg,
@@ -43,6 +43,7 @@ impl Builder {
     }
 
     pub fn object(&mut self, object: Object) -> ObjectId {
+        self.body.content_weight += object.name.len() / BYTES_PER_INSTRUCTION;
         self.body.objects.push(object);
         ObjectId(self.body.objects.len() as u32 - 1)
     }
@@ -56,6 +57,7 @@ impl Builder {
     }
 
     pub fn push(&mut self, step: Step) {
+        self.body.content_weight += 1 + step.text_bytes() / BYTES_PER_INSTRUCTION;
         self.body.blocks[self.current.0 as usize].steps.push(step);
     }
 

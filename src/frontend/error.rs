@@ -6,6 +6,10 @@ use crate::source::{Sources, Span};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
+/// How to ask for what OpenCL C 1.2 lacks.
+pub const NEEDS_VERSION_2: &str =
+    "build with `-cl-std=CL2.0`, which on the command line is `--std CL2.0`";
+
 /// A failure on its way to the statement or declaration that records it and carries on.
 #[derive(Clone, Debug)]
 pub struct Error(Option<Box<Cause>>);
@@ -125,8 +129,11 @@ impl Errors {
         }
     }
 
+    /// Nothing is worth doing after too many errors, or past a limit.
     pub fn is_full(&self) -> bool {
+        let last = self.0.last().and_then(|error| error.0.as_deref());
         self.0.len() >= limits::ERRORS
+            || last.is_some_and(|cause| matches!(cause.detail, Detail::LimitExceeded(_)))
     }
 
     pub fn into_result(self) -> std::result::Result<(), Errors> {

@@ -15,6 +15,7 @@ pub const OBJECTS: Limit = Limit::new(
     "arrays, structs and variables in memory in one kernel",
     16_384,
 );
+pub const ARGUMENTS: Limit = Limit::new("parameters of a function, or arguments of a call", 2048);
 pub const OVERLOADS: Limit = Limit::new("overloads of one function", 256);
 pub const CALL_DEPTH: Limit = Limit::new("levels of nested calls", 500);
 pub const INSTRUCTIONS: Limit = Limit::new(

@@ -8,6 +8,7 @@ mod draft;
 mod error;
 mod limits;
 mod link;
+mod literal;
 mod lower;
 mod module;
 mod options;

@@ -22,6 +22,8 @@ pub struct Module {
     /// The program-scope variables that every unit can name.
     pub shared_statics: FxHashMap<Arc<str>, StaticId>,
     pub records: Vec<Rc<Record>>,
+    /// Of the functions that have been lowered.
+    pub weight: usize,
     static_bytes: u64,
 }
 
@@ -76,6 +78,17 @@ impl Module {
         Ok(StaticId(self.statics.len() as u32 - 1))
     }
 
+    /// Lengthens a variable's first contents with zeros. Every byte counts against the limit for
+    /// good, so that initialisers which fail cannot each take as much again.
+    pub fn grow_static(&mut self, initial: &mut Vec<u8>, len: u64, span: Span) -> Result<()> {
+        if let Some(more) = len.checked_sub(initial.len() as u64) {
+            limits::STATIC_BYTES.check(self.static_bytes.saturating_add(more), span)?;
+            self.static_bytes += more;
+            initial.resize(len as usize, 0);
+        }
+        Ok(())
+    }
+
     /// `initial` is filled up with zeros.
     pub fn define_static(
         &mut self,
@@ -85,9 +98,8 @@ impl Module {
         span: Span,
     ) -> Result<()> {
         let size = ty.size().unwrap_or(0);
-        limits::STATIC_BYTES.check(self.static_bytes + size, span)?;
-        self.static_bytes += size;
-        initial.resize(size as usize, 0);
+        self.grow_static(&mut initial, size, span)?;
+        initial.truncate(size as usize);
         let entry = self.static_entry(id);
         entry.is_defined = true;
         entry.variable.ty = ty.data_type();

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 pub struct Scopes<T> {
     /// The meanings of each name with the depth of their scope, innermost last.
-    meanings: FxHashMap<Arc<str>, Vec<(usize, T)>>,
+    meanings: FxHashMap<Arc<str>, SmallVec<[(usize, T); 1]>>,
     /// The names that each open block declares. File scope is not among them.
     blocks: Vec<Vec<Arc<str>>>,
 }
@@ -27,7 +28,7 @@ impl<T> Scopes<T> {
 
     pub fn close(&mut self) {
         for name in self.blocks.pop().unwrap_or_default() {
-            self.meanings.get_mut(&name).and_then(Vec::pop);
+            self.meanings.get_mut(&name).and_then(SmallVec::pop);
         }
     }
 

@@ -329,13 +329,30 @@ fn limits_hold_on_a_small_stack() {
         in_kernel(&format!("int {}p;", "*".repeat(5_000))),
         in_kernel("int a[1UL << 62];"),
         "constant int a[] = {[900000000] = 1};".to_owned(),
-        doubling + &in_kernel("f60();"),
+        doubling.clone() + &in_kernel("f60();"),
         calling + &in_kernel("f600();"),
         nesting,
+        // Each of these is within the limit on tokens, and would take gigabytes.
+        in_kernel(&format!(
+            "int16 a = n; uint16 m = n; {}",
+            "a = shuffle2(a, a, m);".repeat(20_000)
+        )),
+        doubling.replacen(
+            "{}",
+            &format!("{{ printf(\"{}\"); }}", "x".repeat(100_000)),
+            1,
+        ) + &in_kernel("f16();"),
+        in_kernel(&format!("printf(\"\"{});", ", n".repeat(5_000))),
     ];
     let within = [
         nested("n || n && n | n ^ n & n == n < n << n + n * (", ")", 490),
         nested("n + ", "", 5_000),
+        in_kernel(&format!(
+            "{}{}",
+            "__attribute__((aligned(({".repeat(60),
+            "4;})))) int x;".repeat(60)
+        )),
+        in_kernel(&format!("int {}x;", "atomic_".repeat(2_000_000))),
         in_kernel(&("if (n) n++; else ".repeat(2_000) + ";")),
     ];
     let compile = move || {

@@ -56,6 +56,16 @@ impl Scalar {
         matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
     }
 
+    /// The signed integer type of the same size.
+    pub const fn signed(self) -> Scalar {
+        [Self::I8, Self::I16, Self::I32, Self::I64][self.size().ilog2() as usize]
+    }
+
+    /// The unsigned integer type of the same size.
+    pub const fn unsigned(self) -> Scalar {
+        [Self::U8, Self::U16, Self::U32, Self::U64][self.size().ilog2() as usize]
+    }
+
     /// Drops the bits that the type does not have.
     #[inline]
     pub const fn truncate(self, bits: u64) -> u64 {

@@ -15,7 +15,7 @@ pub enum Role {
 
 /// Writes a visitor once for shared references and once for mutable ones.
 macro_rules! visitors {
-    ($operands:ident, $results:ident $(, $mutable:tt)?) => {
+    ($operands:ident, $results:ident, $addresses:ident $(, $mutable:tt)?) => {
         impl Address {
             pub fn $operands(& $($mutable)? self, visit: &mut dyn FnMut(& $($mutable)? Operand, Role)) {
                 if let Base::Pointer(pointer) = & $($mutable)? self.base {
@@ -97,6 +97,21 @@ macro_rules! visitors {
                 }
             }
 
+            pub fn $addresses(& $($mutable)? self, mut visit: impl FnMut(& $($mutable)? Address)) {
+                match self {
+                    Op::AddressOf { address, .. }
+                    | Op::Load { address, .. }
+                    | Op::Store { address, .. }
+                    | Op::WaitEvents { events: address, .. } => visit(address),
+                    Op::Atomic(atomic) => visit(& $($mutable)? atomic.address),
+                    Op::Copy { to, from, .. } => {
+                        visit(to);
+                        visit(from);
+                    }
+                    _ => {}
+                }
+            }
+
             pub fn $results(& $($mutable)? self, visit: &mut dyn FnMut(& $($mutable)? Reg)) {
                 match self {
                     Op::Move { dst, .. }
@@ -129,27 +144,10 @@ macro_rules! visitors {
     };
 }
 
-visitors!(operands, results);
-visitors!(operands_mut, results_mut, mut);
+visitors!(operands, results, addresses);
+visitors!(operands_mut, results_mut, addresses_mut, mut);
 
 impl Op {
-    pub fn addresses_mut(&mut self, mut visit: impl FnMut(&mut Address)) {
-        match self {
-            Op::AddressOf { address, .. }
-            | Op::Load { address, .. }
-            | Op::Store { address, .. }
-            | Op::WaitEvents {
-                events: address, ..
-            } => visit(address),
-            Op::Atomic(atomic) => visit(&mut atomic.address),
-            Op::Copy { to, from, .. } => {
-                visit(to);
-                visit(from);
-            }
-            _ => {}
-        }
-    }
-
     /// Visits the registers among the operands.
     pub fn reads(&self, mut visit: impl FnMut(Reg, Role)) {
         self.operands(&mut |operand, role| {

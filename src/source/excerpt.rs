@@ -51,7 +51,7 @@ impl Sources {
             inner.parent.map(expansion)
         });
         let origins = macros.take(MACROS_SHOWN).map(|used| MacroOrigin {
-            name: used.name.clone(),
+            name: used.name.to_string(),
             definition: self.line_excerpt(used.definition),
         });
         Excerpt {

@@ -2,9 +2,11 @@
 
 mod decode;
 mod excerpt;
+mod pasted;
 
 pub use decode::decode;
 pub use excerpt::Excerpt;
+pub use pasted::{look_alike, pasted_hint};
 
 /// A file of a [`Sources`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -43,7 +45,7 @@ impl Span {
 /// Where a macro that was expanded is defined.
 #[derive(Clone, Debug)]
 pub struct Expansion {
-    pub name: String,
+    pub name: std::sync::Arc<str>,
     pub definition: Span,
     /// The expansion whose body held this call.
     pub parent: Option<ExpansionId>,

@@ -37,8 +37,8 @@ const FEATURES: [(&str, &str); 7] = [
     ),
     (
         "extended bit operations and integer dot products",
-        "bitfield_insert bitfield_extract_signed bitfield_extract_unsigned dot_acc_sat* \
-         dot_4x8packed_*",
+        "bitfield_insert bitfield_extract_signed bitfield_extract_unsigned bit_reverse \
+         dot_acc_sat* dot_4x8packed_*",
     ),
     (
         "async copies of two and three dimensions",

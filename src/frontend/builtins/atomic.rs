@@ -1,6 +1,6 @@
 //! The atomic functions of OpenCL 1.x, and those with orders and scopes.
 
-use super::scalars::{ONE, ZERO, unsigned};
+use super::scalars::{ONE, ZERO};
 use super::signature::Parameter::{self, Fixed, Pointer, Same};
 use super::signature::{Use, WORDS};
 use super::{Builtin, Result, Signature, Site, Value, row};
@@ -239,7 +239,7 @@ fn compare_exchange(site: &mut Site<'_>) -> Result<Value> {
     let old = atomic.dst.into();
     let swapped = site
         .builder
-        .compare(Comparison::Eq, unsigned(ty), old, expected);
+        .compare(Comparison::Eq, ty.unsigned(), old, expected);
     site.branch(swapped, &|_| {}, &|site| {
         site.at_argument(1, |builder| builder.store(ty, vec![old], place.clone()));
     });

@@ -1,6 +1,6 @@
 //! `convert_TYPE` and `as_TYPE`.
 
-use super::scalars::{Scalars, ZERO, unsigned};
+use super::scalars::{Scalars, ZERO};
 use super::signature::NUMBERS;
 use super::signature::Parameter::{Any, Same};
 use super::{Builder, Call, Error, Result, Signature, Site, Value, absent};
@@ -107,7 +107,7 @@ impl Conversion {
                 )));
         };
         let parts = site.values.concat();
-        let mut components = regroup(&mut site.scalars_of(unsigned(from)), &parts, self.to);
+        let mut components = regroup(&mut site.scalars_of(from.unsigned()), &parts, self.to);
         // The fourth component of a vector of three has no value.
         components.resize(self.width.into(), ZERO);
         Ok(Value::new(target, components))
@@ -126,7 +126,7 @@ fn regroup(s: &mut Scalars<'_>, parts: &[Operand], to: Scalar) -> Vec<Operand> {
         .flat_map(|&part| shifts.clone().map(move |shift| (part, shift)));
     let piece = |(part, shift)| {
         let lowered = s.binary(BinaryOp::Shr, part, Operand::Const(shift));
-        s.cast_to(unsigned(to), lowered)
+        s.cast_to(to.unsigned(), lowered)
     };
     pieces.map(piece).collect()
 }

@@ -1,6 +1,6 @@
 //! The integer functions.
 
-use super::scalars::{ONE, Scalars, unsigned};
+use super::scalars::{ONE, Scalars};
 use super::signature::INTEGERS;
 use super::signature::Parameter::{Same, Unsigned};
 use super::{Builtin, Result, Signature, Site, Value, row};
@@ -18,8 +18,8 @@ const HALVES: Signature = Signature::generic(&[I32, U32, I16, U16, I8, U8], &[Sa
 
 #[rustfmt::skip]
 pub const TABLE: &[Builtin] = &[
-    row("abs", UNARY, |site| site.each_to(unsigned(site.ty), abs)),
-    row("abs_diff", BINARY, |site| site.each_to(unsigned(site.ty), abs_diff)),
+    row("abs", UNARY, |site| site.each_to(site.ty.unsigned(), abs)),
+    row("abs_diff", BINARY, |site| site.each_to(site.ty.unsigned(), abs_diff)),
     row("add_sat", BINARY, |site| site.library(AddSat)),
     row("sub_sat", BINARY, |site| site.library(SubSat)),
     row("mad_sat", TERNARY, |site| site.library(MadSat)),

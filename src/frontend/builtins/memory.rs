@@ -25,7 +25,7 @@ const ANY_POINTER: Signature = Signature::plain(&[FROM]).since_version_2();
 #[rustfmt::skip]
 pub const TABLE: &[Builtin] = &[
     row("barrier", FLAGS, |site| barrier(site, Scope::WorkGroup)),
-    row("work_group_barrier", FLAGS_AND_SCOPE, |site| barrier(site, Scope::WorkGroup)),
+    row("work_group_barrier", FLAGS_AND_SCOPE.since_version_2(), |site| barrier(site, Scope::WorkGroup)),
     row("sub_group_barrier", FLAGS_AND_SCOPE, |site| barrier(site, Scope::SubGroup)),
     row("mem_fence", FLAGS, fence),
     row("read_mem_fence", FLAGS, fence),

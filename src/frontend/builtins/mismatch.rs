@@ -2,7 +2,7 @@
 
 use super::signature::{Fit, Overload, Parameter, Signature, Use};
 use crate::frontend::call::{Argument, Call};
-use crate::frontend::error::Error;
+use crate::frontend::error::{Error, NEEDS_VERSION_2};
 use crate::frontend::types::{Type, space_name};
 use crate::ir::Scalar;
 
@@ -11,7 +11,7 @@ pub fn too_old(call: &Call<'_>) -> Error {
         call.span,
         format!("`{}` needs OpenCL C 2.0 or later", call.name),
     )
-    .help("build with `-cl-std=CL2.0`, which on the command line is `--std CL2.0`")
+    .help(NEEDS_VERSION_2)
 }
 
 pub fn wrong_count(call: &Call<'_>, signature: &Signature) -> Error {

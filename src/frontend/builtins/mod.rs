@@ -21,6 +21,10 @@ mod site;
 mod vector_access;
 mod work_item;
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
 use super::Standard;
 use super::builder::Builder;
 use super::call::Call;
@@ -77,8 +81,11 @@ fn rows() -> impl Iterator<Item = &'static Builtin> {
 }
 
 fn meaning(name: &str) -> Option<Meaning> {
-    rows()
-        .find(|row| row.name == name)
+    static BY_NAME: LazyLock<FxHashMap<&str, &Builtin>> =
+        LazyLock::new(|| rows().map(|row| (row.name, row)).collect());
+    BY_NAME
+        .get(name)
+        .copied()
         .map(Meaning::Row)
         .or_else(|| Conversion::from_name(name).map(Meaning::Conversion))
         .or_else(|| VectorAccess::from_name(name).map(Meaning::VectorAccess))

@@ -1,7 +1,7 @@
 //! The functions that test components, and those that choose among them.
 
 use super::math::{BINARY, UNARY};
-use super::scalars::{Scalars, ZERO, signed, unsigned};
+use super::scalars::{Scalars, ZERO};
 use super::signature::NUMBERS;
 use super::signature::Parameter::{Any, Mask, Same};
 use super::{Builtin, Error, Result, Signature, Site, Value, row};
@@ -46,7 +46,7 @@ fn test(
     if site.width == 1 {
         return site.each_to(I32, holds);
     }
-    let mask = signed(site.ty);
+    let mask = site.ty.signed();
     site.each_to(mask, |s, arguments| {
         let truth = holds(s, arguments);
         s.of(mask)
@@ -98,7 +98,7 @@ fn select(site: &mut Site<'_>) -> Result<Value> {
 
 fn shuffle(site: &mut Site<'_>) -> Result<Value> {
     let indices = site.values.pop().unwrap_or_default();
-    let (mask, wanted) = (&site.call.arguments[site.values.len()], unsigned(site.ty));
+    let (mask, wanted) = (&site.call.arguments[site.values.len()], site.ty.unsigned());
     if !SHUFFLED_WIDTHS
         .iter()
         .any(|&width| mask.value.ty == Type::Vector(wanted, width))

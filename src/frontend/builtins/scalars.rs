@@ -7,16 +7,6 @@ use crate::ir::{BinaryOp, Comparison, Op, Operand, Scalar, eval};
 pub const ZERO: Operand = Operand::Const(0);
 pub const ONE: Operand = Operand::Const(1);
 
-/// The signed integer type of the same size.
-pub fn signed(ty: Scalar) -> Scalar {
-    [Scalar::I8, Scalar::I16, Scalar::I32, Scalar::I64][ty.size().ilog2() as usize]
-}
-
-/// The unsigned integer type of the same size.
-pub fn unsigned(ty: Scalar) -> Scalar {
-    [Scalar::U8, Scalar::U16, Scalar::U32, Scalar::U64][ty.size().ilog2() as usize]
-}
-
 pub struct Scalars<'a> {
     pub builder: &'a mut Builder,
     pub ty: Scalar,
@@ -32,7 +22,7 @@ impl Scalars<'_> {
 
     /// The same bits as unsigned integers, whose arithmetic may wrap without a fault.
     pub fn bits(&mut self) -> Scalars<'_> {
-        self.of(unsigned(self.ty))
+        self.of(self.ty.unsigned())
     }
 
     /// A constant of a float type.
@@ -136,7 +126,7 @@ impl Scalars<'_> {
 
     /// Whether the top bit is set.
     pub fn is_negative(&mut self, value: Operand) -> Operand {
-        self.of(signed(self.ty))
+        self.of(self.ty.signed())
             .compare(Comparison::Lt, value, ZERO)
     }
 
@@ -148,7 +138,7 @@ impl Scalars<'_> {
 
     /// Lays unsigned values side by side in one of type `wide`, the first in the lowest bits.
     pub fn join(&mut self, wide: Scalar, parts: &[Operand]) -> Operand {
-        let (wide, step) = (unsigned(wide), Operand::Const(self.ty.bits().into()));
+        let (wide, step) = (wide.unsigned(), Operand::Const(self.ty.bits().into()));
         let parts: Vec<_> = parts
             .iter()
             .rev()

@@ -6,7 +6,6 @@
 use std::ops::RangeInclusive;
 
 use super::mismatch;
-use super::scalars::{signed, unsigned};
 use crate::frontend::call::Call;
 use crate::frontend::error::{Error, Result};
 use crate::frontend::types::Type;
@@ -185,8 +184,8 @@ impl Parameter {
             Parameter::Same => Type::numeric(scalar, width),
             Parameter::Component => Type::Scalar(scalar),
             Parameter::Ints => Type::numeric(I32, width),
-            Parameter::Unsigned => Type::numeric(unsigned(scalar), width),
-            Parameter::Mask => Type::numeric(signed(scalar), width),
+            Parameter::Unsigned => Type::numeric(scalar.unsigned(), width),
+            Parameter::Mask => Type::numeric(scalar.signed(), width),
             Parameter::Fixed(scalar) => Type::Scalar(scalar),
             Parameter::Event => Type::Event,
             Parameter::Pointer(pointee, _) => return pointee.ty(overload),

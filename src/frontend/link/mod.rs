@@ -162,10 +162,8 @@ impl<'a> Linker<'a> {
 
     fn weigh_body(&mut self, id: FunctionId) -> Result<Weight> {
         let (_, Definition { body, .. }) = self.resolve(id).ok_or(Error::SILENT)?;
-        // Inlining also takes time for the registers and blocks of code that was pruned.
-        let own = (body.steps().count() + body.blocks.len()).max(body.registers.len());
         let mut weight = Weight {
-            instructions: own as u64,
+            instructions: body.weight() as u64,
             call_depth: 0,
         };
         for step in body.steps() {

@@ -1,7 +1,6 @@
 //! Calls of the program's own functions, and of built-in ones.
 
 use super::Lowering;
-use super::literal::string_bytes;
 use super::symbol::Symbol;
 use crate::frontend::builder::start_of;
 use crate::frontend::builtins;
@@ -9,6 +8,7 @@ use crate::frontend::call::{Argument, Call};
 use crate::frontend::convert::contains;
 use crate::frontend::draft::{CallSite, FunctionId, Passed, Slot, Step};
 use crate::frontend::error::{Error, Result};
+use crate::frontend::literal::string_bytes;
 use crate::frontend::syntax::ast::{Expr, ExprKind, Name};
 use crate::frontend::types::Type;
 use crate::frontend::value::{Data, Value};
@@ -68,7 +68,15 @@ impl Lowering<'_> {
             standard: self.input.options.standard,
             target: self.input.target,
         };
-        builtins::lower(&mut self.builder, &call)
+        let value = builtins::lower(&mut self.builder, &call)?;
+        // The builder folds `sqrt(2.0f)`, but to a driver no call is a constant. `as_` is an operator.
+        match value.ty.as_numeric() {
+            Some(_) if self.builder.needs_constant && !name.text.starts_with("as_") => {
+                let unknown = self.slot(&value.ty, &name.text, span);
+                Ok(unknown.value(value.ty))
+            }
+            _ => Ok(value),
+        }
     }
 
     fn argument(&mut self, expr: &Expr) -> Result<Argument> {
@@ -119,6 +127,12 @@ impl Lowering<'_> {
             .min_by_key(|&(cost, _)| cost);
         match (overloads, best) {
             ([], _) => Ok(None),
+            // A kernel `normalize` may call the built-in function that it is named after.
+            (&[only], None)
+                if self.module.function(only).kernel.is_some() && builtins::exists(&name.text) =>
+            {
+                Ok(None)
+            }
             (&[only], _) if !self.module.function(only).is_overloadable => Ok(Some(only)),
             (_, Some((0, exact))) => Ok(Some(exact)),
             _ if builtins::exists(&name.text) => Ok(None),

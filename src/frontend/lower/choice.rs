@@ -1,7 +1,7 @@
 //! Conditions, `&&`, `||` and `?:`. They branch for scalars, and work on each component of vectors.
 
 use super::Lowering;
-use super::operator::{common_type, invalid_operands, signed_of_size};
+use super::operator::{common_type, invalid_operands};
 use crate::frontend::convert::{contains, is_null};
 use crate::frontend::draft::Slot;
 use crate::frontend::error::{Error, Result};
@@ -223,7 +223,7 @@ impl Lowering<'_> {
         if tested.is_float() || tested.size() != scalar.size() || ![1, width].contains(&arms_width)
         {
             let (wanted, chosen) = (
-                Type::numeric(signed_of_size(scalar), arms_width.max(width)),
+                Type::numeric(scalar.signed(), arms_width.max(width)),
                 Type::numeric(scalar, arms_width),
             );
             return Err(Error::new(
@@ -241,9 +241,9 @@ impl Lowering<'_> {
         );
         let masks = self.builder.operands(test);
         let choose = |lane: usize| {
-            let is_set =
-                self.builder
-                    .compare(Comparison::Lt, signed_of_size(tested), masks[lane], ZERO);
+            let is_set = self
+                .builder
+                .compare(Comparison::Lt, tested.signed(), masks[lane], ZERO);
             self.builder
                 .select(scalar, is_set, thens[lane], otherwises[lane])
         };

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
+use super::Lowering;
 use super::symbol::Symbol;
-use super::{Lowering, NEEDS_VERSION_2};
-use crate::frontend::error::{Error, Result};
+use crate::frontend::error::{Error, NEEDS_VERSION_2, Result};
 use crate::frontend::limits;
 use crate::frontend::syntax::ast::{
     Attribute, BaseType, Derived, Expr, Name, Specifiers, TypeName, find_attribute,

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::Lowering;
-use super::literal::character;
 use super::place::{Place, Term};
 use super::symbol::{Home, Symbol};
 use super::vector::wrong_count;
 use crate::frontend::builtins::HALF;
 use crate::frontend::error::{Error, Result};
+use crate::frontend::literal::character;
 use crate::frontend::syntax::ast::{Block, Expr, ExprKind, Name, StatementKind, TypeName};
 use crate::frontend::types::Type;
 use crate::frontend::value::Value;
@@ -17,6 +17,7 @@ use crate::source::Span;
 
 impl Lowering<'_> {
     pub(super) fn value(&mut self, expr: &Expr) -> Result<Value> {
+        self.require_room(expr.span)?;
         let first_hole = self.holes.len();
         let value = match (&expr.kind, self.known_value(expr)) {
             (ExprKind::Paren(inner), _) => self.value(inner)?,
@@ -135,7 +136,7 @@ impl Lowering<'_> {
                     Type::Bool,
                     vec![Operand::Const((&**text == "true").into())],
                 ))),
-                "__func__" | "__FUNCTION__" => {
+                "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__" => {
                     let function = self.frame.name.clone();
                     self.string(&[function], span).map(Term::Place)
                 }

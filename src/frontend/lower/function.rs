@@ -103,6 +103,7 @@ impl Lowering<'_> {
         self.frame = Frame::default();
         let mut body = std::mem::take(&mut self.builder).body;
         body.prune();
+        self.module.weight += body.weight();
 
         let described = head
             .parameters

@@ -1,12 +1,13 @@
 //! Initialisers, with C's designators and optional inner braces.
 
 use super::Lowering;
-use super::literal::string_bytes;
+use super::designator::{Part, Path};
 use super::place::{Place, Term};
 use super::vector::wrong_count;
 use crate::frontend::builder::start_of;
 use crate::frontend::error::{Error, Result};
 use crate::frontend::limits;
+use crate::frontend::literal::string_bytes;
 use crate::frontend::syntax::ast::{
     Designator, Expr, ExprKind, Initializer, InitializerList, TypeName,
 };
@@ -28,87 +29,6 @@ impl Sink {
             Sink::Bytes(bytes) => bytes,
             Sink::Object(_) => Vec::new(),
         }
-    }
-}
-
-/// A part of what is being initialised.
-#[derive(Clone)]
-struct Part {
-    ty: Type,
-    offset: u64,
-}
-
-/// An array or a struct, and which of its own parts comes next.
-struct Cursor {
-    whole: Part,
-    next: u64,
-}
-
-impl Cursor {
-    fn current(&self) -> Option<Part> {
-        let (ty, offset) = match &self.whole.ty {
-            Type::Array(element, len) if len.is_none_or(|len| self.next < len) => (
-                Type::clone(element),
-                element.size()?.saturating_mul(self.next),
-            ),
-            Type::Record(record) => {
-                let layout = record.layout()?;
-                let member = layout
-                    .members
-                    .get(self.next as usize)
-                    .filter(|member| member.ty.ty.size().is_some())?;
-                (member.ty.ty.clone(), member.offset)
-            }
-            _ => return None,
-        };
-        Some(Part {
-            ty,
-            offset: self.whole.offset.saturating_add(offset),
-        })
-    }
-
-    fn advance(&mut self) {
-        let is_union = matches!(&self.whole.ty, Type::Record(record) if record.is_union);
-        self.next = if is_union {
-            u64::MAX
-        } else {
-            self.next.saturating_add(1)
-        };
-    }
-}
-
-/// Cursors from the outermost part to the innermost. It is never empty.
-struct Path(Vec<Cursor>);
-
-impl Path {
-    fn new(whole: Part) -> Path {
-        Path(vec![Cursor { whole, next: 0 }])
-    }
-
-    fn innermost(&mut self) -> &mut Cursor {
-        let last = self.0.len() - 1;
-        &mut self.0[last]
-    }
-
-    /// The next part, once those that are full have been left.
-    fn current(&mut self, span: Span) -> Result<Part> {
-        loop {
-            if let Some(part) = self.innermost().current() {
-                return Ok(part);
-            }
-            if self.0.len() == 1 {
-                return Err(Error::new(
-                    span,
-                    format!("`{}` has no room for this value", self.0[0].whole.ty),
-                ));
-            }
-            self.0.pop();
-            self.innermost().advance();
-        }
-    }
-
-    fn enter(&mut self, whole: Part) {
-        self.0.push(Cursor { whole, next: 0 });
     }
 }
 
@@ -320,8 +240,8 @@ impl Lowering<'_> {
                 }
                 _ => drop(self.initialize_part(sink, &part, item)?),
             }
-            len = len.max(path.0[0].next.saturating_add(1));
-            path.innermost().advance();
+            len = len.max(path.outermost_position().saturating_add(1));
+            path.advance();
             self.holes.truncate(first_hole);
         }
         Ok(len)
@@ -352,59 +272,8 @@ impl Lowering<'_> {
         }
     }
 
-    fn designate(&mut self, whole: Part, designators: &[Designator]) -> Result<Path> {
-        let mut path = Path::new(whole);
-        for (at, designator) in designators.iter().enumerate() {
-            if at > 0 {
-                let part = path.current(designator.span())?;
-                path.enter(part);
-            }
-            while self.point_at(path.innermost(), designator)? {
-                let anonymous = path.current(designator.span())?;
-                path.enter(anonymous);
-            }
-        }
-        Ok(path)
-    }
-
-    /// True if the cursor has stopped at an anonymous member, inside which the designator goes on.
-    fn point_at(&mut self, cursor: &mut Cursor, designator: &Designator) -> Result<bool> {
-        match (designator, &cursor.whole.ty) {
-            (Designator::Member(name), Type::Record(record)) => {
-                let (layout, position) = self.member_position(record, name)?;
-                cursor.next = position as u64;
-                Ok(layout.members[position].name.is_none())
-            }
-            (Designator::Index(expr), ty @ Type::Array(_, len)) => {
-                let index = self.integer_constant(expr, "this index")?;
-                let inside = u64::try_from(index)
-                    .ok()
-                    .filter(|&index| len.is_none_or(|len| index < len));
-                cursor.next = inside.ok_or_else(|| {
-                    Error::new(expr.span, format!("`{ty}` has no element {index}"))
-                })?;
-                Ok(false)
-            }
-            (_, ty) => Err(Error::new(
-                designator.span(),
-                format!("`{ty}` has no such part"),
-            )),
-        }
-    }
-
-    pub(super) fn designated_offset(
-        &mut self,
-        ty: Type,
-        designators: &[Designator],
-    ) -> Result<u64> {
-        let span = designators.last().map_or(Span::default(), Designator::span);
-        Ok(self
-            .designate(Part { ty, offset: 0 }, designators)?
-            .current(span)?
-            .offset)
-    }
-
     fn put(&mut self, sink: &mut Sink, offset: u64, value: &Value, span: Span) -> Result<()> {
+        self.require_room(span)?;
         self.builder.span = span;
         let bytes = match sink {
             Sink::Object(object) => {
@@ -429,7 +298,6 @@ impl Lowering<'_> {
             .filter(|_| !matches!(value.data, Data::Memory(_)))
             .ok_or_else(variable)?;
         let size = scalar.size() as usize;
-        limits::STATIC_BYTES.check(offset, span)?;
         for (operand, start) in self
             .builder
             .operands(value)
@@ -439,7 +307,8 @@ impl Lowering<'_> {
             let Operand::Const(bits) = operand else {
                 return Err(variable());
             };
-            bytes.resize(bytes.len().max(start + size), 0);
+            self.module
+                .grow_static(bytes, (start + size) as u64, span)?;
             bytes[start..start + size].copy_from_slice(&bits.to_le_bytes()[..size]);
         }
         Ok(())

@@ -7,6 +7,7 @@ mod calls;
 mod choice;
 mod constant;
 mod declarator;
+mod designator;
 mod expression;
 mod formula;
 mod function;
@@ -36,9 +37,9 @@ use super::scopes::Scopes;
 use super::syntax::Tree;
 use super::syntax::ast::Item;
 use super::token::Token;
-use super::{BuildOptions, Standard, Target};
+use super::{BuildOptions, Standard, Target, limits};
 use crate::ir::StaticId;
-use crate::source::Sources;
+use crate::source::{Sources, Span};
 use formula::Hole;
 use function::Frame;
 use symbol::Declared;
@@ -108,12 +109,13 @@ impl Lowering<'_> {
         result
     }
 
+    /// A few tokens can make hundreds of instructions, so the limit cannot wait for the linker.
+    fn require_room(&self, span: Span) -> Result<()> {
+        limits::INSTRUCTIONS.check_count(self.module.weight + self.builder.body.weight(), span)
+    }
+
     /// Whether the generic address space, program-scope globals and atomic types exist.
     fn is_version_2(&self) -> bool {
         self.input.options.standard >= Standard::Cl20
     }
 }
-
-/// How to ask for what OpenCL C 1.2 lacks.
-const NEEDS_VERSION_2: &str =
-    "build with `-cl-std=CL2.0`, which on the command line is `--std CL2.0`";

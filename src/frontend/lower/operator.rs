@@ -114,7 +114,7 @@ impl Lowering<'_> {
         if truths.len() == 1 {
             return Value::numeric(Scalar::I32, truths);
         }
-        let ty = signed_of_size(tested);
+        let ty = tested.signed();
         let to_mask = |truth| {
             let truth = self.builder.cast(Scalar::I32, ty, truth);
             self.builder.unary(UnaryOp::Negate, ty, truth)
@@ -228,15 +228,6 @@ fn promoted(scalar: Scalar) -> Scalar {
 
 fn rank(scalar: Scalar) -> (bool, u64, bool) {
     (scalar.is_float(), scalar.size(), !scalar.is_signed())
-}
-
-pub fn signed_of_size(scalar: Scalar) -> Scalar {
-    match scalar.size() {
-        1 => Scalar::I8,
-        2 => Scalar::I16,
-        4 => Scalar::I32,
-        _ => Scalar::I64,
-    }
 }
 
 pub fn invalid_operand(symbol: &str, ty: &Type, span: Span) -> Error {

@@ -34,6 +34,7 @@ impl Lowering<'_> {
     fn try_statement(&mut self, Statement { kind, span }: &Statement) -> Result<()> {
         use StatementKind::*;
         let span = *span;
+        self.require_room(span)?;
         if !matches!(kind, Empty | Block(_) | Loop(_) | Case(_) | Label(_)) {
             self.builder.emit_at(Op::Statement, span);
         }

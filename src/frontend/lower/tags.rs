@@ -10,6 +10,7 @@ use super::symbol::{Symbol, declared_twice};
 use super::unknown::did_you_mean;
 use crate::frontend::error::{Error, Result};
 use crate::frontend::limits;
+use crate::frontend::literal::first_to_hold;
 use crate::frontend::record::{Layout, Member, Record};
 use crate::frontend::syntax::ast::{
     Attribute, BaseType, Declarator, EnumSpecifier, Name, RecordSpecifier, Specifiers,
@@ -38,7 +39,7 @@ impl Tag {
 
 impl Lowering<'_> {
     pub(super) fn record_type(&mut self, specifier: &RecordSpecifier, span: Span) -> Result<Type> {
-        let record = self.tagged_record(specifier)?;
+        let record = self.tagged_record(specifier, specifier.members.is_some())?;
         if let Some(declared) = &specifier.members {
             let is_packed = find_attribute(&[&specifier.attributes], "packed").is_some();
             let members = self.members(declared, is_packed);
@@ -63,13 +64,15 @@ impl Lowering<'_> {
         Ok(Type::Record(record))
     }
 
-    /// The record that a specifier names, or a new one.
-    fn tagged_record(&mut self, specifier: &RecordSpecifier) -> Result<Rc<Record>> {
+    /// The record that a specifier names, or a new one. One that `declares` looks in no outer scope.
+    pub(super) fn tagged_record(
+        &mut self,
+        specifier: &RecordSpecifier,
+        declares: bool,
+    ) -> Result<Rc<Record>> {
         let record = Rc::new(Record::new(specifier.is_union));
         if let Some(name) = &specifier.tag {
-            if let Some(Type::Record(known)) =
-                self.known_tag(name, record.keyword(), specifier.members.is_some())?
-            {
+            if let Some(Type::Record(known)) = self.known_tag(name, record.keyword(), declares)? {
                 return Ok(known);
             }
             record.offer_name(&format!("{} {}", record.keyword(), name.text));
@@ -245,11 +248,13 @@ impl Lowering<'_> {
             next += 1;
         }
         // Drivers make an enum without negative constants unsigned.
-        let ty = Type::Scalar(first_to_hold(
-            [Scalar::U32, Scalar::I32, Scalar::I64],
-            lowest,
-            highest,
-        ));
+        let is_packed = find_attribute(&[&specifier.attributes], "packed").is_some();
+        let types = {
+            use Scalar::*;
+            [U8, I8, U16, I16, U32, I32, I64]
+        };
+        let types = types.into_iter().filter(|ty| is_packed || ty.size() >= 4);
+        let ty = Type::Scalar(first_to_hold(types, lowest, highest));
         if let Some(name) = &specifier.tag {
             self.tags.insert(
                 &name.text,
@@ -261,18 +266,4 @@ impl Lowering<'_> {
         }
         Ok(ty)
     }
-}
-
-/// The first of some integer types that holds both values, or else `ulong`.
-pub fn first_to_hold(
-    types: impl IntoIterator<Item = Scalar>,
-    lowest: i128,
-    highest: i128,
-) -> Scalar {
-    let holds = |ty: &Scalar| {
-        [lowest, highest]
-            .iter()
-            .all(|&value| ty.integer(ty.truncate(value as u64)) == value)
-    };
-    types.into_iter().find(holds).unwrap_or(Scalar::U64)
 }

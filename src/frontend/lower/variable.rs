@@ -2,15 +2,15 @@
 
 use std::rc::Rc;
 
+use super::Lowering;
 use super::initializer::Sink;
 use super::place::Place;
 use super::symbol::{Home, Symbol, Variable, declared_twice};
 use super::vector::component_name;
-use super::{Lowering, NEEDS_VERSION_2};
 use crate::frontend::builtins::HALF;
-use crate::frontend::error::{Error, Result};
+use crate::frontend::error::{Error, NEEDS_VERSION_2, Result};
 use crate::frontend::syntax::ast::{
-    Declaration, Declarator, Initializer, Name, Specifiers, Storage,
+    BaseType, Declaration, Declarator, Initializer, Name, RecordSpecifier, Specifiers, Storage,
 };
 use crate::frontend::token::TokenKind;
 use crate::frontend::types::{Qualified, Type, space_name};
@@ -30,6 +30,13 @@ impl Lowering<'_> {
                 return self.record(holds).unwrap_or_default();
             }
         };
+        // `struct S;` announces a new type, even where an outer scope has one of that name.
+        if let (BaseType::Record(record @ RecordSpecifier { members: None, .. }), []) =
+            (&specifiers.base, &declarators[..])
+        {
+            let announced = self.tagged_record(record, true).map(drop);
+            return self.record(announced).unwrap_or_default();
+        }
         let base = self.base_type(specifiers);
         let base = self.record(base).ok_or(Error::SILENT);
         for (declarator, initializer) in declarators {
@@ -64,6 +71,7 @@ impl Lowering<'_> {
         declarator: &Declarator,
         initializer: Option<&Initializer>,
     ) -> Result<()> {
+        self.require_room(name.span)?;
         let storage = specifiers.storage;
         if storage == Some(Storage::Typedef) && declarator.parameters().is_some() {
             return Err(Error::unsupported(name.span, "a `typedef` of a function"));

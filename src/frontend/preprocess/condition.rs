@@ -3,16 +3,17 @@
 use super::expand::Item;
 use super::lexer::{is_punct, spelling, word};
 use super::{Flow, Mistake, NESTING, Preprocessor};
+use crate::frontend::literal;
+use crate::frontend::syntax::ast::Infix;
 use crate::frontend::token::{Token, TokenKind};
-use crate::ir::{BinaryOp, Comparison, Number, Scalar, UnaryOp, eval};
+use crate::ir::{BinaryOp, Number, Scalar, UnaryOp, eval};
 use crate::source::Span;
 
 #[derive(Clone, Copy)]
 enum Operator {
     Either,
     Both,
-    Compare(Comparison),
-    Compute(BinaryOp),
+    Plain(Infix),
 }
 
 /// A binary operator, and how tightly it binds.
@@ -21,23 +22,10 @@ fn operator(token: &Token) -> Option<(Operator, u8)> {
     Some(match &*spelling(token) {
         "||" => (Either, 1),
         "&&" => (Both, 2),
-        "|" => (Compute(BinaryOp::Or), 3),
-        "^" => (Compute(BinaryOp::Xor), 4),
-        "&" => (Compute(BinaryOp::And), 5),
-        "==" => (Compare(Comparison::Eq), 6),
-        "!=" => (Compare(Comparison::Ne), 6),
-        "<" => (Compare(Comparison::Lt), 7),
-        "<=" => (Compare(Comparison::Le), 7),
-        ">" => (Compare(Comparison::Gt), 7),
-        ">=" => (Compare(Comparison::Ge), 7),
-        "<<" => (Compute(BinaryOp::Shl), 8),
-        ">>" => (Compute(BinaryOp::Shr), 8),
-        "+" => (Compute(BinaryOp::Add), 9),
-        "-" => (Compute(BinaryOp::Sub), 9),
-        "*" => (Compute(BinaryOp::Mul), 10),
-        "/" => (Compute(BinaryOp::Div), 10),
-        "%" => (Compute(BinaryOp::Rem), 10),
-        _ => return None,
+        symbol => {
+            let (op, precedence) = Infix::from_symbol(symbol)?;
+            (Plain(op), precedence)
+        }
     })
 }
 
@@ -172,7 +160,10 @@ impl<'a> Reader<'a> {
                 _ => false,
             };
             let right = self.binary(level, used && !decided)?;
-            let divides = matches!(op, Operator::Compute(BinaryOp::Div | BinaryOp::Rem));
+            let divides = matches!(
+                op,
+                Operator::Plain(Infix::Arithmetic(BinaryOp::Div | BinaryOp::Rem))
+            );
             if used && divides && right.bits == 0 {
                 return Err(Mistake::new(span, "this condition divides by zero")
                     .help("in `#if`, a name that is not a macro counts as 0"));
@@ -207,7 +198,7 @@ impl<'a> Reader<'a> {
         let value = self.rest.first().and_then(|token| match &token.kind {
             TokenKind::Word(name) => Some(signed(&**name == "true")),
             TokenKind::Number(text) => integer(text),
-            TokenKind::Char(text) => character(text).map(signed),
+            TokenKind::Char(text) => character(text, token.span),
             _ => None,
         });
         let value = value.ok_or_else(|| self.expected("an integer"))?;
@@ -218,14 +209,14 @@ impl<'a> Reader<'a> {
 
 fn apply(op: Operator, left: Number, right: Number) -> Number {
     let ty = match op {
-        Operator::Compute(BinaryOp::Shl | BinaryOp::Shr) => left.ty,
+        Operator::Plain(Infix::Arithmetic(BinaryOp::Shl | BinaryOp::Shr)) => left.ty,
         _ => common(left, right),
     };
     match op {
         Operator::Either => signed(left.bits != 0 || right.bits != 0),
         Operator::Both => signed(left.bits != 0 && right.bits != 0),
-        Operator::Compare(op) => signed(eval::compare(op, ty, left.bits, right.bits)),
-        Operator::Compute(op) => Number {
+        Operator::Plain(Infix::Compare(op)) => signed(eval::compare(op, ty, left.bits, right.bits)),
+        Operator::Plain(Infix::Arithmetic(op)) => Number {
             ty,
             bits: eval::binary(op, ty, left.bits, right.bits),
         },
@@ -247,31 +238,21 @@ fn signed(value: impl Into<i64>) -> Number {
     }
 }
 
+/// In a condition every integer has 64 bits.
 fn integer(text: &str) -> Option<Number> {
     let text = text.to_ascii_lowercase();
-    let digits = text.trim_end_matches(['u', 'l']);
-    let (digits, radix) = match digits.as_bytes() {
-        [b'0', b'x', ..] => (&digits[2..], 16),
-        [b'0', b'b', ..] => (&digits[2..], 2),
-        [b'0', ..] => (digits, 8),
-        _ => (digits, 10),
-    };
-    let bits = u64::from_str_radix(digits, radix).ok()?;
-    let unsigned = text.contains('u') || i64::try_from(bits).is_err();
-    let ty = if unsigned { Scalar::U64 } else { Scalar::I64 };
-    Some(Number { ty, bits })
+    let value = literal::integer(&text)?.as_integer()?;
+    Some(match i64::try_from(value) {
+        Ok(value) if !text.contains('u') => signed(value),
+        _ => Number {
+            ty: Scalar::U64,
+            bits: value as u64,
+        },
+    })
 }
 
-fn character(text: &str) -> Option<i8> {
-    let byte = match text.as_bytes() {
-        [plain] => *plain,
-        [b'\\', b'x', ..] => u8::from_str_radix(&text[2..], 16).ok()?,
-        [b'\\', b'0'..=b'7', ..] => u8::from_str_radix(&text[1..], 8).ok()?,
-        [b'\\', letter] => b"abtnvfr"
-            .iter()
-            .position(|known| known == letter)
-            .map_or(*letter, |at| 7 + at as u8),
-        _ => return None,
-    };
-    Some(byte as i8)
+fn character(text: &str, span: Span) -> Option<Number> {
+    Some(signed(
+        literal::character(text, span).ok()?.as_integer()? as i64
+    ))
 }

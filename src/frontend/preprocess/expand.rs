@@ -160,11 +160,11 @@ impl Preprocessor<'_> {
 
     /// The span of the tokens of a macro's body.
     fn record(&mut self, name: &Token, definition: &Macro, call: Span) -> Span {
-        let Some(defined_at) = definition.defined_at else {
+        let (Some(defined_at), TokenKind::Word(word)) = (definition.defined_at, &name.kind) else {
             return call;
         };
         let expansion = Some(self.sources.add_expansion(Expansion {
-            name: spelling(name).into_owned(),
+            name: word.clone(),
             definition: defined_at,
             parent: name.span.expansion,
         }));

@@ -207,9 +207,7 @@ pub fn spelling(token: &Token) -> Cow<'_, str> {
     match &token.kind {
         TokenKind::Word(text) | TokenKind::Number(text) => Cow::Borrowed(text),
         TokenKind::Punct(text) => Cow::Borrowed(text),
-        TokenKind::Char(text) => format!("'{text}'").into(),
-        TokenKind::Text(text) => format!("\"{text}\"").into(),
-        TokenKind::Stray(character) => character.to_string().into(),
+        other => other.to_string().into(),
     }
 }
 

@@ -79,6 +79,7 @@ pub struct RecordSpecifier {
 pub struct EnumSpecifier {
     pub tag: Option<Name>,
     pub constants: Option<Vec<(Name, Option<Expr>)>>,
+    pub attributes: Vec<Attribute>,
 }
 
 pub struct Attribute {
@@ -261,7 +262,7 @@ pub enum Measure {
 
 impl Infix {
     /// Each with its symbol and its precedence. `||` has 1, and `&&` 2.
-    pub const ALL: [(Infix, &'static str, u8); 16] = {
+    const ALL: [(Infix, &'static str, u8); 16] = {
         use {BinaryOp::*, Comparison::*, Infix::*};
         [
             (Arithmetic(Or), "|", 3),
@@ -282,6 +283,12 @@ impl Infix {
             (Arithmetic(Rem), "%", 10),
         ]
     };
+
+    /// With its precedence.
+    pub fn from_symbol(symbol: &str) -> Option<(Infix, u8)> {
+        let entry = Infix::ALL.iter().find(|(_, known, _)| *known == symbol);
+        entry.map(|&(op, _, precedence)| (op, precedence))
+    }
 
     pub fn symbol(self) -> &'static str {
         let entry = Infix::ALL.iter().find(|(op, ..)| *op == self);

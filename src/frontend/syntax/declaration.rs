@@ -6,6 +6,7 @@ use super::ast::{
 };
 use super::{Meaning, Parser, keywords};
 use crate::frontend::error::{Error, Result};
+use crate::frontend::limits;
 use crate::frontend::types::Type;
 
 impl Parser<'_> {
@@ -52,7 +53,7 @@ impl Parser<'_> {
             return self.static_assert().map(Item::Declaration);
         }
         let specifiers = self.specifiers()?;
-        let mut declarators = Vec::new();
+        let mut declarators = Vec::with_capacity(1);
         let ends_with_brace = self.sources.text(self.previous_span()) == "}";
         let mut has_more =
             !(self.is(";") || (ends_with_brace && self.starts_type(0) && !self.is_name(0)));
@@ -192,6 +193,7 @@ impl Parser<'_> {
         if self.starts_type(0) {
             return Err(self.unexpected("`,` or `)`"));
         }
+        limits::ARGUMENTS.check(listed.len() as u64, self.span())?;
         let is_variadic = listed.iter().any(Option::is_none);
         let mut parameters: Vec<_> = listed.into_iter().flatten().collect();
         if let [

@@ -6,6 +6,7 @@ use super::ast::{
 };
 use super::{Parser, join};
 use crate::frontend::error::{Error, Result};
+use crate::frontend::limits;
 use crate::frontend::token::TokenKind;
 use crate::ir::BinaryOp;
 
@@ -42,7 +43,7 @@ impl Parser<'_> {
         let op = match self
             .text(0)
             .strip_suffix('=')
-            .map(|symbol| (symbol, infix(symbol)))
+            .map(|symbol| (symbol, Infix::from_symbol(symbol)))
         {
             Some(("", _)) => None,
             Some((_, Some((Infix::Arithmetic(op), _)))) => Some(op),
@@ -88,7 +89,7 @@ impl Parser<'_> {
         match self.text(0) {
             "||" => 1,
             "&&" => 2,
-            symbol => infix(symbol).map_or(0, |(_, precedence)| precedence),
+            symbol => Infix::from_symbol(symbol).map_or(0, |(_, precedence)| precedence),
         }
     }
 
@@ -117,8 +118,9 @@ impl Parser<'_> {
 
     fn chain(&mut self, first: Expr) -> Result<ExprKind> {
         let level = self.precedence();
-        let (mut links, mut span) = (Vec::new(), first.span);
-        while let Some((op, _)) = infix(self.text(0)).filter(|(_, precedence)| *precedence == level)
+        let (mut links, mut span) = (Vec::with_capacity(1), first.span);
+        while let Some((op, _)) =
+            Infix::from_symbol(self.text(0)).filter(|(_, precedence)| *precedence == level)
         {
             span = join(span, self.span());
             self.position += 1;
@@ -261,6 +263,7 @@ impl Parser<'_> {
         };
         let arguments = self.list(")", Self::assignment)?;
         self.close(")", open)?;
+        limits::ARGUMENTS.check(arguments.len() as u64, callee.span)?;
         Ok(ExprKind::Call(
             Name {
                 text,
@@ -328,11 +331,6 @@ impl Parser<'_> {
         path.extend(self.designators()?);
         Ok(ExprKind::OffsetOf(ty, path))
     }
-}
-
-fn infix(symbol: &str) -> Option<(Infix, u8)> {
-    let entry = Infix::ALL.iter().find(|(_, known, _)| *known == symbol);
-    entry.map(|&(op, _, precedence)| (op, precedence))
 }
 
 fn step(symbol: &str, is_postfix: bool, target: Box<Expr>) -> ExprKind {

@@ -91,17 +91,24 @@ pub fn from_cuda(word: &str) -> Option<&'static str> {
 
 /// A type that is declared as if by a `typedef`, so that a program may declare the name again.
 pub fn predefined_type(name: &str) -> Option<Type> {
+    match name.strip_prefix("atomic_") {
+        Some("flag") => Some(Type::Atomic(Scalar::I32)),
+        Some(held) => match plain_type(held)? {
+            Type::Scalar(scalar) if scalar.size() >= 4 => Some(Type::Atomic(scalar)),
+            _ => None,
+        },
+        None => plain_type(name),
+    }
+}
+
+fn plain_type(name: &str) -> Option<Type> {
     Some(match name {
         "size_t" | "uintptr_t" => Type::SIZE,
         "ptrdiff_t" | "intptr_t" => Type::Scalar(Scalar::I64),
         "event_t" => Type::Event,
         "cl_mem_fence_flags" => Type::UINT,
         "memory_order" | "memory_scope" => Type::INT,
-        "atomic_flag" => Type::Atomic(Scalar::I32),
-        _ => match name.strip_prefix("atomic_").map(predefined_type) {
-            Some(Some(Type::Scalar(scalar))) if scalar.size() >= 4 => Type::Atomic(scalar),
-            _ => Type::from_numeric_name(name)?,
-        },
+        _ => Type::from_numeric_name(name)?,
     })
 }
 

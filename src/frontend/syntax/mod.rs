@@ -18,7 +18,7 @@ use super::error::{Error, Errors, Result};
 use super::scopes::Scopes;
 use super::token::{Token, TokenKind};
 use super::{Standard, limits};
-use crate::source::{Sources, Span};
+use crate::source::{Sources, Span, look_alike};
 use ast::{Item, Name, Uses};
 
 pub struct Tree {
@@ -159,13 +159,15 @@ impl<'a> Parser<'a> {
         end: &str,
         mut parse: impl FnMut(&mut Self) -> Result<T>,
     ) -> Result<Vec<T>> {
-        let mut items = Vec::new();
+        let mut items = Vec::with_capacity(1);
         while !(self.is(end) && (items.is_empty() || end == "}")) {
             items.push(parse(self)?);
             if !self.eat(",") {
                 break;
             }
         }
+        // A tree may hold a million short lists.
+        items.shrink_to_fit();
         Ok(items)
     }
 
@@ -217,10 +219,26 @@ impl<'a> Parser<'a> {
     fn unexpected(&self, expected: &str) -> Error {
         let found = match self.kind(0) {
             None => "the end of the file".to_owned(),
-            Some(&TokenKind::Stray(character)) => return stray::error(character, self.span()),
+            Some(&TokenKind::Stray(character)) => return self.stray(character),
             Some(kind) => format!("`{kind}`"),
         };
         Error::new(self.span(), format!("expected {expected}, found {found}"))
+    }
+
+    /// A straight quote that is not closed may have a curly one for its partner.
+    fn stray(&self, character: char) -> Error {
+        let line = self.sources.line(self.span());
+        let rest = self.tokens[self.position..].iter();
+        let partner = rest
+            .take_while(|token| self.sources.line(token.span) == line)
+            .find_map(|token| match token.kind {
+                TokenKind::Stray(other) if look_alike(other)?.1.starts_with(character) => {
+                    Some((other, token.span))
+                }
+                _ => None,
+            });
+        let (character, span) = partner.unwrap_or((character, self.span()));
+        stray::error(character, span)
     }
 
     fn give_up(&mut self, error: Error) -> Error {

@@ -73,7 +73,7 @@ impl Parser<'_> {
                     self.position += 1;
                 }
                 Some(Specifier::Record) if !has_type => base = Some(self.nested(Self::record)?),
-                Some(Specifier::Enum) if !has_type => base = Some(self.enumeration()?),
+                Some(Specifier::Enum) if !has_type => base = Some(self.nested(Self::enumeration)?),
                 Some(Specifier::TypeOf) if !has_type => base = Some(self.type_of()?),
                 Some(
                     Specifier::TypeWord | Specifier::Record | Specifier::Enum | Specifier::TypeOf,
@@ -254,6 +254,10 @@ impl Parser<'_> {
 
     fn members(&mut self) -> Result<(Specifiers, Vec<Declarator>)> {
         let specifiers = self.specifiers()?;
+        if specifiers.storage.is_some() {
+            let message = "a member cannot be `static`, `extern` or a `typedef`";
+            self.errors.push(Error::new(specifiers.span, message));
+        }
         let declarators = self.list(";", Self::named_declarator)?;
         if self.is(":") {
             let error = Error::new(self.span(), "OpenCL C has no bit-fields");
@@ -264,7 +268,8 @@ impl Parser<'_> {
     }
 
     fn enumeration(&mut self) -> Result<BaseType> {
-        let tag = self.tag(&mut Vec::new())?;
+        let mut attributes = Vec::new();
+        let tag = self.tag(&mut attributes)?;
         let (open, mut constants) = (self.position, None);
         if self.eat("{") {
             constants = Some(self.list("}", |parser| {
@@ -275,8 +280,13 @@ impl Parser<'_> {
                 Ok((name, value))
             })?);
             self.close("}", open)?;
+            self.attributes(&mut attributes)?;
         }
-        Ok(BaseType::Enum(EnumSpecifier { tag, constants }))
+        Ok(BaseType::Enum(EnumSpecifier {
+            tag,
+            constants,
+            attributes,
+        }))
     }
 
     /// Reads any number of `__attribute__((...))` and `_Alignas(...)`.
@@ -321,7 +331,7 @@ impl Parser<'_> {
         })
     }
 
-    fn skip_parens(&mut self) -> Result<()> {
+    pub(super) fn skip_parens(&mut self) -> Result<()> {
         let (open, mut depth) = (self.position, 0);
         while let Some(kind) = self.kind(0) {
             self.position += 1;

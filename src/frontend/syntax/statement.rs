@@ -2,6 +2,7 @@
 
 use super::Parser;
 use super::ast::{Block, Expr, Loop, Statement, StatementKind};
+use super::keywords::{self, Specifier};
 use crate::frontend::error::{Error, Result};
 use crate::source::Span;
 
@@ -106,7 +107,12 @@ impl Parser<'_> {
     /// Skips hints such as `opencl_unroll_hint`, but leaves the attributes of a declaration.
     fn statement_attributes(&mut self) -> Result<()> {
         let start = self.position;
-        self.attributes(&mut Vec::new())?;
+        // They are only skipped: to parse them twice would be exponential in their nesting.
+        while keywords::specifier(self.text(0)) == Some(Specifier::Attribute) && self.text(1) == "("
+        {
+            self.position += 1;
+            self.skip_parens()?;
+        }
         if self.starts_type(0) {
             self.position = start;
         }

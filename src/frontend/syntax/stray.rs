@@ -4,29 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::frontend::error::{Error, Errors};
 use crate::frontend::token::{Token, TokenKind};
-use crate::source::Span;
-
-/// The name of a character, and the one that it is mistaken for.
-fn look_alike(character: char) -> Option<(&'static str, &'static str)> {
-    Some(match character {
-        '\u{a0}' | '\u{202f}' => ("a no-break space", " "),
-        '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{feff}' => ("an invisible character", " "),
-        _ if character.is_whitespace() => ("a typographic space", " "),
-        '\u{2212}' => ("a Unicode minus sign", "-"),
-        '\u{2010}'..='\u{2015}' => ("a dash", "-"),
-        '\u{d7}' | '\u{2217}' => ("a multiplication sign", "*"),
-        '\u{2264}' => ("a less-or-equal sign", "<="),
-        '\u{2265}' => ("a greater-or-equal sign", ">="),
-        '\u{2260}' => ("a not-equal sign", "!="),
-        '\u{37e}' | '\u{ff1b}' => ("a look-alike of the semicolon", ";"),
-        '\u{ff0c}' => ("a full-width comma", ","),
-        '\u{ff08}' => ("a full-width bracket", "("),
-        '\u{ff09}' => ("a full-width bracket", ")"),
-        '\u{201c}'..='\u{201f}' => ("a curly quote", "\""),
-        '\u{2018}'..='\u{201b}' => ("a curly quote", "'"),
-        _ => return None,
-    })
-}
+use crate::source::{Span, look_alike};
 
 pub fn error(character: char, span: Span) -> Error {
     let code = format!("U+{:04X}", u32::from(character));
