@@ -63,6 +63,8 @@ impl Layout {
 
 fn flatten(ty: &DataType, at: usize, into: &mut Vec<(usize, Scalar)>) {
     match ty {
+        // Empty structs may nest to any number.
+        _ if ty.size() == 0 => {}
         DataType::Void => {}
         DataType::Pointer => into.push((at, Scalar::U64)),
         DataType::Numeric { scalar, width } => {
@@ -71,7 +73,7 @@ fn flatten(ty: &DataType, at: usize, into: &mut Vec<(usize, Scalar)>) {
         }
         DataType::Array { element, len } => {
             let size = element.size() as usize;
-            for index in (0..*len as usize).take_while(|_| size > 0) {
+            for index in 0..*len as usize {
                 flatten(element, at + index * size, into);
             }
         }

@@ -107,7 +107,7 @@ impl<'a> Filler<'a> {
         let wanted = layout.scalars.len();
         let array = match value {
             Value::List(one) if one.len() == 1 => {
-                self.listed(layout, wanted, |_| scope.amount(&one[0], &[]))
+                self.listed(layout, wanted, |_| scope.amount(&one[0]))
             }
             Value::List(list) if list.len() != wanted => {
                 let given = list.len();
@@ -130,7 +130,7 @@ impl<'a> Filler<'a> {
     ) -> Result<Array, Error> {
         match value {
             Value::List(list) => {
-                self.listed(layout, list.len(), |index| scope.amount(&list[index], &[]))
+                self.listed(layout, list.len(), |index| scope.amount(&list[index]))
             }
             Value::Zeros(count) | Value::Uninit(count) => self.zeros(layout, scope.count(count)?),
             Value::Range(count) => {
@@ -173,10 +173,13 @@ impl<'a> Filler<'a> {
         scope: &Scope<'_>,
     ) -> Result<Array, Error> {
         let width = columns.unwrap_or(1);
-        self.listed(layout, rows.saturating_mul(width) as usize, |index| {
-            let (index, width) = (index as i128, i128::from(width));
-            let counters = [("i", index / width), ("j", index % width)];
-            scope.amount(formula, &counters[..1 + usize::from(columns.is_some())])
+        let (len, counters) = (
+            rows.saturating_mul(width),
+            1 + usize::from(columns.is_some()),
+        );
+        let mut formula = scope.formula(formula, &["i", "j"][..counters], len)?;
+        self.listed(layout, len as usize, |index| {
+            formula.at(&[index as u64 / width, index as u64 % width][..counters])
         })
     }
 
@@ -185,10 +188,12 @@ impl<'a> Filler<'a> {
             .files
             .bytes(path)
             .map_err(|error| unreadable(path, &error))?;
-        let read = numbers::read(&bytes).map_err(|problem| format!("{path}: {problem}"))?;
-        if let Some(doubt) = read.doubt.filter(|_| layout.scalars[0].1.is_float()) {
-            self.notes.borrow_mut().push(format!("{path}: {doubt}"));
-        }
+        let has_fractions = layout.scalars.iter().any(|(_, ty)| ty.is_float());
+        let read =
+            numbers::read(&bytes, has_fractions).map_err(|problem| format!("{path}: {problem}"))?;
+        self.notes
+            .borrow_mut()
+            .extend(read.doubts.iter().map(|doubt| format!("{path}: {doubt}")));
         self.listed(layout, read.len, |index| Ok((read.at)(index)))
             .map_err(|error| error.within(path))
     }
@@ -215,22 +220,32 @@ impl<'a> Filler<'a> {
 
     pub fn zeros(&self, layout: Layout, elements: u64) -> Result<Array, Error> {
         let bytes = elements.saturating_mul(layout.stride as u64);
-        if bytes > MAX_MEMORY_BYTES {
-            return Err(Error::limit(
-                "bytes in one buffer",
-                MAX_MEMORY_BYTES,
-                Some(bytes),
-            ));
-        }
-        self.bytes.set(self.bytes.get() + bytes);
-        if self.bytes.get() > MAX_TOTAL_BYTES {
-            return Err(Error::limit(
-                "bytes in all buffers together",
-                MAX_TOTAL_BYTES,
-                None,
-            ));
-        }
+        self.bytes.set(self.admit([bytes])?);
         Ok(Array::zeros(layout, elements as usize))
+    }
+
+    /// Refuses buffers of these sizes before time and memory go into the first, or else gives the
+    /// bytes that the plan would then have.
+    pub fn admit(&self, sizes: impl IntoIterator<Item = u64>) -> Result<u64, Error> {
+        sizes
+            .into_iter()
+            .try_fold(self.bytes.get(), |total, bytes| {
+                if bytes > MAX_MEMORY_BYTES {
+                    return Err(Error::limit(
+                        "bytes in one buffer",
+                        MAX_MEMORY_BYTES,
+                        Some(bytes),
+                    ));
+                }
+                if total + bytes > MAX_TOTAL_BYTES {
+                    return Err(Error::limit(
+                        "bytes in all buffers together",
+                        MAX_TOTAL_BYTES,
+                        None,
+                    ));
+                }
+                Ok(total + bytes)
+            })
     }
 
     /// Each name has its own sequence, the same on every machine.
@@ -238,6 +253,22 @@ impl<'a> Filler<'a> {
         let mix = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
         fastrand::Rng::with_seed(name.bytes().fold(self.seed, mix))
     }
+}
+
+/// The bytes that a value asks for by a count. 0 for any other, and for a count that is not valid.
+pub(super) fn announced_bytes(value: &Value, layout: &Layout, scope: &Scope<'_>) -> u64 {
+    let count = |expr: &Expr| scope.count(expr).unwrap_or(0);
+    let elements = match value {
+        Value::Zeros(len) | Value::Uninit(len) | Value::Range(len) | Value::Random(len) => {
+            count(len)
+        }
+        Value::Each { rows, columns, .. } => {
+            let scalars = count(rows).saturating_mul(columns.as_ref().map_or(1, count));
+            scalars.div_ceil(layout.scalars.len() as u64)
+        }
+        Value::List(_) | Value::Local(_) | Value::File(_) | Value::Data(_) => 0,
+    };
+    elements.saturating_mul(layout.stride as u64)
 }
 
 /// Whole numbers below 100, or 64ths up to 1, whose short sums are exact in any order.

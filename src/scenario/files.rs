@@ -10,19 +10,41 @@ use super::Error;
 use crate::finding::Finding;
 use crate::frontend::{self, BuildOptions, Include, Includes, Target, Unit};
 use crate::ir::Program;
-use crate::source::decode;
+use crate::source::{decode, pasted_hint};
 
 const MAX_FILE_BYTES: u64 = 256 << 20;
+/// Room for the longest source text in UTF-16. Decoding may triple a file.
+const MAX_TEXT_BYTES: u64 = 64 << 20;
 
 /// The disk, or files that are part of the binary.
 pub trait Files: Sync {
     fn bytes(&self, path: &str) -> io::Result<Vec<u8>>;
 
+    /// A file that a program names, and not the user.
+    fn included(&self, path: &str) -> io::Result<Vec<u8>> {
+        self.bytes(path)
+    }
+
     /// A text file, in whichever encoding it was saved.
     fn text(&self, path: &str) -> Result<String, Error> {
-        let bytes = self.bytes(path).map_err(|error| unreadable(path, &error))?;
-        Ok(decode(&bytes))
+        self.bytes(path)
+            .and_then(as_text)
+            .map_err(|error| unreadable(path, &error))
     }
+}
+
+fn as_text(bytes: Vec<u8>) -> io::Result<String> {
+    at_most(bytes.len() as u64, MAX_TEXT_BYTES).map(|()| decode(&bytes))
+}
+
+fn at_most(bytes: u64, limit: u64) -> io::Result<()> {
+    if bytes > limit {
+        return Err(io::Error::other(format!(
+            "it is larger than {} MiB",
+            limit >> 20
+        )));
+    }
+    Ok(())
 }
 
 /// `name` as seen from `folder`.
@@ -46,13 +68,17 @@ impl Files for Disk {
         let mut bytes = Vec::new();
         let file = std::fs::File::open(path)?;
         file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-        if bytes.len() as u64 > MAX_FILE_BYTES {
-            let megabytes = MAX_FILE_BYTES >> 20;
-            return Err(io::Error::other(format!(
-                "it is larger than {megabytes} MiB"
-            )));
+        at_most(bytes.len() as u64, MAX_FILE_BYTES).map(|()| bytes)
+    }
+
+    /// A pipe or a terminal may never answer.
+    fn included(&self, path: &str) -> io::Result<Vec<u8>> {
+        let metadata = std::fs::metadata(path)?;
+        if !metadata.is_file() && !metadata.is_dir() {
+            return Err(io::Error::other("it is a pipe or a device, not a file"));
         }
-        Ok(bytes)
+        at_most(metadata.len(), MAX_TEXT_BYTES)?;
+        self.bytes(path)
     }
 }
 
@@ -60,8 +86,8 @@ impl Files for Disk {
 impl<F: Files + ?Sized> Includes for &F {
     fn read(&self, path: &str) -> Include {
         use io::ErrorKind::{IsADirectory, NotADirectory, NotFound};
-        match self.bytes(path) {
-            Ok(bytes) => Include::Found(decode(&bytes)),
+        match self.included(path).and_then(as_text) {
+            Ok(text) => Include::Found(text),
             Err(error) if matches!(error.kind(), NotFound | IsADirectory | NotADirectory) => {
                 Include::Missing
             }
@@ -146,8 +172,10 @@ impl ProgramSource {
     }
 
     pub fn build_options(&self) -> Result<BuildOptions, Error> {
-        BuildOptions::parse(&self.options)
-            .map_err(|option| Error::Invalid(format!("`{option}` is not an OpenCL build option")))
+        BuildOptions::parse(&self.options).map_err(|option| {
+            let hint = pasted_hint(&self.options);
+            Error::Invalid(format!("`{option}` is not an OpenCL build option{hint}"))
+        })
     }
 }
 

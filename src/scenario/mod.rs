@@ -11,6 +11,7 @@ mod estimate;
 mod expression;
 mod files;
 mod model;
+mod names;
 mod numbers;
 mod plan;
 mod planner;

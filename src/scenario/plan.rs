@@ -48,7 +48,7 @@ impl Plan {
     }
 
     /// The buffers, then the host arrays: the order of a run's outputs.
-    pub fn allocations(&self) -> impl Iterator<Item = &Allocation> {
+    pub fn allocations(&self) -> impl Iterator<Item = &Allocation> + Clone {
         self.buffers.iter().chain(&self.arrays)
     }
 

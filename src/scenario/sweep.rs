@@ -2,6 +2,7 @@
 
 use super::simulator::Built;
 use super::{Plan, Simulator, SimulatorRun, Sweep, SweepRow};
+use crate::frontend::Target;
 use crate::runtime::Profile;
 use crate::sim::{Options, Schedule};
 
@@ -31,6 +32,8 @@ impl Simulator {
             .into_iter()
             .chain((!SCHEDULES.contains(&own)).then_some(own));
         let mut sweep = Sweep::default();
+        // Most profiles are alike to the compiler.
+        let mut latest: Option<(Target, Built)> = None;
         for profile in self.swept_profiles(plan) {
             let options = Options {
                 cost: false,
@@ -38,12 +41,14 @@ impl Simulator {
                 ..self.options.clone()
             };
             let mut simulator = Simulator { profile, options };
-            let (built, lacks) = (simulator.build(&plan.program), simulator.lacks(plan));
+            let (target, lacks) = (simulator.profile.target(), simulator.lacks(plan));
+            latest = latest.filter(|(known, _)| *known == target);
+            let (_, built) = latest.get_or_insert_with(|| (target, simulator.build(&plan.program)));
             for schedule in schedules.clone() {
                 simulator.options.schedule = schedule;
                 let run = match lacks {
                     Some(_) => SimulatorRun::default(),
-                    None => play(&simulator, &built),
+                    None => play(&simulator, built),
                 };
                 if run.partial {
                     return sweep;

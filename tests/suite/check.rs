@@ -321,3 +321,18 @@ fn number_files_are_read_as_people_save_them() {
         assert_eq!(ran.exits(0).json()["buffers"]["in"], json!([1.5, -2, 3, 4]));
     }
 }
+
+#[test]
+fn a_dimension_that_the_launch_lacks_draws_a_note() {
+    let source =
+        "kernel void k(global int *out) { out[get_global_id(1) * 4 + get_global_id(0)] = 1; }";
+    let folder = Folder::with(&[("k.cl", source)]);
+    let notes = |global| {
+        folder
+            .playground(&format!("check k.cl --global {global}"))
+            .exits(0)
+            .stderr
+    };
+    assert!(notes("16").contains("dimension 1"));
+    assert!(!notes("4,4").contains("dimension"));
+}

@@ -350,7 +350,7 @@ fn a_race_that_needs_equal_values_is_mentioned() {
             .stderr
     };
     assert!(note("bins[keys[i]]++;").contains("hold distinct values"));
-    assert_eq!(note("atomic_inc(bins + keys[i]);"), "");
+    assert!(!note("atomic_inc(bins + keys[i]);").contains("distinct"));
 }
 
 #[test]

@@ -18,6 +18,8 @@ mod language;
 mod layers;
 mod lessons;
 mod lessons_on_devices;
+#[cfg(unix)]
+mod limits;
 mod made_up;
 mod manual;
 #[cfg(target_os = "linux")]

@@ -165,6 +165,7 @@ fn mistakes_in_a_scenario_are_named() {
             "did you mean `float`?",
         ),
         (ADD, "options = “-DN=1”", "curly quote"),
+        (ADD, "options = '–DN=1'", "a dash"),
         (
             ADD,
             "options = '--fast'",
@@ -176,6 +177,7 @@ fn mistakes_in_a_scenario_are_named() {
             "step 1: no kernel is named `ad`: did you mean `add`?",
         ),
         ("{ launch = 'add' }", "", "also needs `global"),
+        ("{ launch = 'add', global = 4 }", "", "a list in [brackets]"),
         (
             "{ launch = 'add', global = ['m'] }",
             "",

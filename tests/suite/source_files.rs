@@ -1,4 +1,4 @@
-//! Kernel files as people save them, and text that goes past the preprocessor's limits.
+//! Files as people save them, and text that goes past the preprocessor's limits.
 
 use crate::support::{Folder, codes};
 
@@ -57,6 +57,7 @@ fn every_way_to_save_a_kernel_gives_the_same_result() {
 fn a_character_pasted_from_slides_is_named() {
     for (line, named) in [
         ("printf(“hi”);", "curly"),
+        ("printf(\"hi”);", "curly"),
         ("int x = ‘a’;", "curly"),
         ("int\u{a0}x = 1;", "no-break space"),
         ("int x = 2 – 1;", "dash"),
@@ -104,4 +105,49 @@ fn text_past_a_limit_is_refused_by_name() {
         let message = report["findings"][0]["message"].to_string();
         assert!(message.contains(limit), "{message}");
     }
+}
+
+const COPY: &str =
+    "kernel void copy(global float *out, global const float *in, global int *unused) {
+    out[get_global_id(0)] = in[get_global_id(0)];
+}";
+
+#[test]
+fn a_launch_file_may_name_a_program_with_spaces_and_an_empty_buffer() {
+    let launch =
+        "mon côté.cl\ncopy\n1 1 1\n1 1 1\n<size=4 fill=0 dump>\n<size=4> -7\n<size=0 fill=0>";
+    let folder = Folder::with(&[("mon côté.cl", COPY), ("k.sim", launch)]);
+    assert!(
+        folder
+            .playground("run k.sim")
+            .exits(0)
+            .stdout
+            .contains("out[0] = -7")
+    );
+    folder.write("k.sim", launch.replace('-', "–"));
+    assert!(
+        folder
+            .playground("run k.sim")
+            .exits(2)
+            .stderr
+            .contains("a dash")
+    );
+}
+
+#[test]
+fn a_number_that_its_float_cannot_hold_is_no_infinity() {
+    let folder = Folder::with(&[("k.cl", COPY)]);
+    let check = |value| folder.playground(&format!("check k.cl --global 1 --arg in={value}"));
+    assert!(check("1e39").exits(2).stderr.contains("does not fit"));
+    check("inf").exits(0);
+}
+
+#[test]
+#[cfg(unix)]
+fn expected_numbers_may_come_through_a_pipe() {
+    let folder = Folder::with(&[("k.cl", COPY)]);
+    let line = "echo 4 5 | \"$0\" check k.cl --global 2 --arg in=4,5 --expect out=@/dev/stdin";
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", line, crate::support::BINARY]);
+    crate::support::finish(shell.current_dir(folder.path())).exits(0);
 }

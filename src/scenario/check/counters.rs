@@ -1,6 +1,6 @@
 //! Finds the buffers that a kernel uses atomically: its counters, flags and locks.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::{Address, Base, Kernel, Op, Operand, Parameter, Passing, Reg};
 
@@ -9,41 +9,32 @@ pub struct Counters(FxHashSet<Reg>);
 
 impl Counters {
     pub fn of(kernel: &Kernel) -> Counters {
-        let ops = || {
-            kernel
-                .blocks
-                .iter()
-                .rev()
-                .flat_map(|block| block.instructions.iter().rev())
-                .map(|instruction| &instruction.op)
-        };
-        let mut sources = FxHashSet::default();
-        loop {
-            let known = sources.len();
-            for op in ops() {
-                let operands = match op {
-                    Op::Atomic(atomic) => [base(&atomic.address), None],
-                    Op::AddressOf { dst, address, .. } if sources.contains(dst) => {
-                        [base(address), None]
-                    }
-                    Op::Move { dst, src } if sources.contains(dst) => [Some(*src), None],
-                    Op::Select {
-                        dst,
-                        then,
-                        otherwise,
-                        ..
-                    } if sources.contains(dst) => [Some(*then), Some(*otherwise)],
-                    _ => continue,
-                };
-                sources.extend(operands.into_iter().filter_map(|operand| match operand? {
-                    Operand::Reg(register) => Some(register),
-                    _ => None,
-                }));
-            }
-            if sources.len() == known {
-                return Counters(sources);
+        let mut origins = FxHashMap::<Reg, Vec<Operand>>::default();
+        let mut pending = Vec::new();
+        for instruction in kernel.blocks.iter().flat_map(|block| &block.instructions) {
+            match &instruction.op {
+                Op::Atomic(atomic) => pending.extend(base(&atomic.address)),
+                Op::AddressOf { dst, address } => {
+                    origins.entry(*dst).or_default().extend(base(address))
+                }
+                Op::Move { dst, src } => origins.entry(*dst).or_default().push(*src),
+                Op::Select {
+                    dst,
+                    then,
+                    otherwise,
+                    ..
+                } => origins.entry(*dst).or_default().extend([then, otherwise]),
+                _ => {}
             }
         }
+        let mut sources = FxHashSet::default();
+        while let Some(operand) = pending.pop() {
+            if let Operand::Reg(register) = operand {
+                sources.insert(register);
+                pending.extend(origins.remove(&register).unwrap_or_default());
+            }
+        }
+        Counters(sources)
     }
 
     pub fn contains(&self, parameter: &Parameter) -> bool {

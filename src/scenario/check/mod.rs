@@ -1,6 +1,7 @@
 //! One launch of a user's kernel, with no host code. What the user leaves out is made up.
 
 mod counters;
+mod given;
 mod groups;
 mod guess;
 mod moves;
@@ -9,15 +10,16 @@ mod trial;
 
 use std::sync::Arc;
 
-use super::contents::{Filler, takes_buffer};
-use super::planner::{kernel_named, parameter_index};
+use super::contents::Filler;
+use super::names::kernel_named;
 use super::simulator::Built;
 use super::{
-    Allocation, Argument, Call, Error, Feature, Files, IndexRange, Launch, Layout, Plan,
-    ProgramSource, Scope, Simulator, SimulatorRun, Sweep, Value,
+    Argument, Call, Error, Feature, Files, IndexRange, Launch, Plan, ProgramSource, Simulator,
+    SimulatorRun, Sweep, Value,
 };
 use crate::frontend::Target;
-use crate::ir::{Kernel, Parameter, Program};
+use crate::ir::{Kernel, Op, Operand, Parameter, Program, Query};
+use given::Given;
 use guess::{Guess, Made};
 
 /// What the user gives.
@@ -53,23 +55,6 @@ pub struct Check<'a> {
     late_expectations: Vec<(usize, Value)>,
 }
 
-#[derive(Clone)]
-enum Given {
-    Plain(Argument),
-    Buffer(Allocation),
-    /// Left out, but its expected contents give its length. It starts as zeros.
-    Expected(Allocation),
-}
-
-impl Given {
-    fn buffer(&self) -> Option<&Allocation> {
-        match self {
-            Given::Plain(_) => None,
-            Given::Buffer(buffer) | Given::Expected(buffer) => Some(buffer),
-        }
-    }
-}
-
 impl<'a> Check<'a> {
     /// A program that does not build is no error: playing the check reports that.
     pub fn new(request: &CheckRequest, files: &'a dyn Files) -> Result<Self, Error> {
@@ -97,9 +82,12 @@ impl<'a> Check<'a> {
                 .requires
                 .extend(check.base.program.needs_double().then_some(Feature::Double));
             let filler = Filler::new(files, "", 0);
-            check.take_arguments(&request.arguments, &filler)?;
-            check.take_expectations(&request.expectations, &filler)?;
+            check.take_values(request, &filler)?;
             check.base.notes = filler.notes();
+            check
+                .base
+                .notes
+                .extend(missing_dimension(&check.kernel, request.global.len()));
         }
         Ok(check)
     }
@@ -140,121 +128,13 @@ impl<'a> Check<'a> {
         Ok((plan, run))
     }
 
-    /// Scalars come first, so that the other values can use them: `n=8`, `a=range:n*n`.
-    fn take_arguments(
-        &mut self,
-        arguments: &[(String, Value)],
-        filler: &Filler<'_>,
-    ) -> Result<(), Error> {
-        let mut arguments = self.by_parameter("--arg", arguments)?;
-        arguments.sort_by_key(|&(index, _)| self.kernel.parameters[index].space().is_some());
-        for (index, value) in arguments {
-            let (parameter, scope) = (&self.kernel.parameters[index], self.scope(&self.given));
-            let given = match takes_buffer(parameter) {
-                true => filler
-                    .allocation(&parameter.name, value, Layout::of(&parameter.ty), &scope)
-                    .map(Given::Buffer),
-                false => filler.argument(parameter, value, &scope).map(Given::Plain),
-            };
-            self.given[index] = Some(
-                given.map_err(|error| error.within(format_args!("--arg {}", parameter.name)))?,
-            );
-        }
-        Ok(())
-    }
-
-    fn take_expectations(
-        &mut self,
-        expectations: &[(String, Value)],
-        filler: &Filler<'_>,
-    ) -> Result<(), Error> {
-        for (index, value) in self.by_parameter("--expect", expectations)? {
-            let parameter = &self.kernel.parameters[index];
-            let located = |error: Error| error.within(format_args!("--expect {}", parameter.name));
-            if !takes_buffer(parameter) {
-                return Err(located(
-                    "it is no buffer, so the kernel cannot change it for the host"
-                        .to_owned()
-                        .into(),
-                ));
-            }
-            if self.given[index].is_none() {
-                let blank = blank_like(parameter, value, filler, &self.scope(&self.given));
-                self.given[index] = Some(Given::Expected(blank.map_err(located)?));
-            }
-            let mut given = std::mem::take(&mut self.given);
-            let outcome = self.expect(&mut given, index, value, filler);
-            self.given = given;
-            match outcome {
-                Err(_)
-                    if matches!(value, Value::Each { .. })
-                        && self.given.iter().any(Option::is_none) =>
-                {
-                    self.late_expectations.push((index, value.clone()));
-                }
-                outcome => outcome?,
-            }
-        }
-        Ok(())
-    }
-
-    fn expect(
-        &self,
-        given: &mut [Option<Given>],
-        index: usize,
-        value: &Value,
-        filler: &Filler<'_>,
-    ) -> Result<(), Error> {
-        let target = given[index].as_ref().and_then(Given::buffer);
-        let expected = target.map(|target| {
-            let expected = filler.matching(target, value, &self.scope(given));
-            expected.map_err(|error| error.within(format_args!("--expect {}", target.name)))
-        });
-        let expected = expected.transpose()?;
-        if let Some(Given::Buffer(target) | Given::Expected(target)) = &mut given[index] {
-            target.expected = expected;
-        }
-        Ok(())
-    }
-
-    fn by_parameter<'v>(
-        &self,
-        flag: &str,
-        values: &'v [(String, Value)],
-    ) -> Result<Vec<(usize, &'v Value)>, Error> {
-        let mut found: Vec<(usize, &Value)> = Vec::new();
-        for (name, value) in values {
-            let index = parameter_index(&self.kernel, name).map_err(|error| error.within(flag))?;
-            if found.iter().any(|&(earlier, _)| earlier == index) {
-                return Err(format!("{flag} {name} is given twice: remove one").into());
-            }
-            found.push((index, value));
-        }
-        Ok(found)
-    }
-
-    /// Whole scalars are sizes, and buffers are arrays, under their parameters' names.
-    fn scope<'g>(&self, given: &'g [Option<Given>]) -> Scope<'g> {
-        let size = |(parameter, given): (&Parameter, &Option<Given>)| match given {
-            Some(Given::Plain(Argument::Value(value)))
-                if value.len() == 1 && !value.get(0).ty.is_float() =>
-            {
-                let number = value.get(0);
-                Some((
-                    parameter.name.clone(),
-                    number.ty.integer(number.bits).try_into().ok()?,
-                ))
-            }
-            _ => None,
-        };
-        let buffers = given.iter().flatten().filter_map(Given::buffer);
-        Scope::new(self.kernel.parameters.iter().zip(given).filter_map(size))
-            .with_arrays(buffers.map(|buffer| (buffer.name.as_str(), &buffer.initial)))
-    }
-
     /// A plan that is not `is_final` lacks the late expectations.
     fn plan(&self, guess: &Guess, is_final: bool) -> Result<Plan, Error> {
         let filler = Filler::new(self.files, "", 0);
+        filler.admit(guess.made().map(|(index, made)| match made {
+            Made::Buffer { len, .. } => len.saturating_mul(self.kernel.parameters[index].ty.size()),
+            _ => 0,
+        }))?;
         let mut given = self.given.clone();
         for (index, made) in guess.made() {
             given[index] = Some(made.realise(&self.kernel.parameters[index], &filler)?);
@@ -373,18 +253,22 @@ fn geometry(request: &CheckRequest, kernel: &Kernel) -> Result<Launch, Error> {
     })
 }
 
-/// A buffer of zeros with the length and the shape that `value` has.
-fn blank_like(
-    parameter: &Parameter,
-    value: &Value,
-    filler: &Filler<'_>,
-    scope: &Scope<'_>,
-) -> Result<Allocation, Error> {
-    let mut value = value.clone();
-    if let Value::Each { formula, .. } = &mut value {
-        *formula = 0.into();
-    }
-    let mut blank = filler.allocation(&parameter.name, &value, Layout::of(&parameter.ty), scope)?;
-    blank.initial.bytes.fill(0);
-    Ok(blank)
+/// A note for the commonest slip in a launch, after which only the first row is computed.
+fn missing_dimension(kernel: &Kernel, dimensions: usize) -> Option<String> {
+    let instructions = kernel.blocks.iter().flat_map(|block| &block.instructions);
+    let asked = instructions.filter_map(|instruction| match instruction.op {
+        Op::Query {
+            query: Query::GlobalId | Query::LocalId | Query::GroupId,
+            dimension: Operand::Const(dimension @ 0..3),
+            ..
+        } => Some(dimension as usize),
+        _ => None,
+    });
+    let highest = asked.max().filter(|&highest| highest >= dimensions)?;
+    Some(format!(
+        "`{}` asks for its ID in dimension {highest}, which is 0 for every work-item of this launch: \
+         to use that dimension, give --global {} sizes",
+        kernel.name,
+        highest + 1
+    ))
 }

@@ -10,6 +10,8 @@ use crate::sim::Usage;
 const SMALL_SIZES: [u64; 5] = [4, 16, 2, 1, 0];
 /// Larger than most fixed strides, and enough for a few tiles.
 const LARGE_SIZE: u64 = 64;
+/// The search has no time for the moves of more arguments than this, one by one.
+const MOST_SINGLED_OUT: usize = 16;
 const REALS: [f64; 2] = [0.5, 1000.0];
 
 /// Three values, again and again.
@@ -97,7 +99,8 @@ pub fn from(stage: &Stage<'_>, guess: &Guess) -> Vec<Move> {
         all: Vec::new(),
     };
     let (global, natural) = (&stage.check.launch.global, stage.natural_size());
-    let lengths = Vec::from_iter(stage.given_lengths());
+    let mut lengths = Vec::from_iter(stage.given_lengths());
+    lengths.dedup();
     let sides = lengths.iter().flat_map(|len| {
         global
             .iter()
@@ -202,9 +205,10 @@ impl Moves<'_> {
         };
         let changes = Vec::from_iter(self.guess.made().filter_map(changed));
         let all_but = |spared: usize| [&changes[..spared], &changes[spared + 1..]].concat();
-        let alone = changes.iter().map(|&change| vec![change]);
+        let singled_out = changes.len().min(MOST_SINGLED_OUT);
+        let alone = changes[..singled_out].iter().map(|&change| vec![change]);
         for together in alone
-            .chain((0..changes.len()).map(all_but))
+            .chain((0..singled_out).map(all_but))
             .chain([changes.clone()])
         {
             let mut guess = self.guess.clone();

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::ir::{Number, Scalar};
+use crate::ir::{Number, Scalar, eval};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Amount {
@@ -18,9 +18,20 @@ impl Amount {
             let magnitude = u64::from_str_radix(hex, 16).ok()?;
             return Some(Amount::Whole(sign * i128::from(magnitude)));
         }
-        let real = || text.parse().or(text.trim_end_matches('f').parse());
+        let real = || {
+            text.parse()
+                .or(text.strip_suffix('f').unwrap_or(text).parse())
+        };
         let whole = text.parse().map(Amount::Whole);
         whole.ok().or_else(|| real().map(Amount::Real).ok())
+    }
+
+    /// As a condition.
+    pub fn holds(self) -> bool {
+        match self {
+            Amount::Whole(value) => value != 0,
+            Amount::Real(value) => value != 0.0,
+        }
     }
 
     pub fn real(self) -> f64 {
@@ -40,22 +51,24 @@ impl Amount {
     /// Floats round, and integers wrap.
     pub fn wrapped(self, ty: Scalar) -> u64 {
         match ty {
-            Scalar::F16 => half::f16::from_f64(self.real()).to_bits().into(),
-            Scalar::F32 => (self.real() as f32).to_bits().into(),
-            Scalar::F64 => self.real().to_bits(),
+            _ if ty.is_float() => eval::nearest(ty, self.real()),
             _ => ty.truncate(self.whole().unwrap_or(0) as u64),
         }
     }
 
-    /// Floats round. An integer type must hold the amount exactly.
+    /// Floats round, but not to infinity. An integer type must hold the amount exactly.
     pub fn bits_as(self, ty: Scalar) -> Result<u64, String> {
         let (bits, name) = (self.wrapped(ty), ty.name());
-        match self.whole() {
-            _ if ty.is_float() => Ok(bits),
-            Some(whole) if ty.integer(bits) == whole => Ok(bits),
-            Some(_) => Err(format!("{self} does not fit the type `{name}`")),
-            None => Err(format!("{self} is no whole number, as `{name}` needs")),
-        }
+        let fits = if ty.is_float() {
+            Number { ty, bits }.to_f64().is_finite() || !self.real().is_finite()
+        } else {
+            let whole = self
+                .whole()
+                .ok_or_else(|| format!("{self} is no whole number, as `{name}` needs"))?;
+            ty.integer(bits) == whole
+        };
+        fits.then_some(bits)
+            .ok_or_else(|| format!("{self} does not fit the type `{name}`"))
     }
 }
 

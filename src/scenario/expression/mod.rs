@@ -1,16 +1,19 @@
 //! Small formulas over named sizes: `round_up(rows * cols, 64)`.
 
 mod amount;
-mod evaluate;
+mod arithmetic;
+mod formula;
 mod parse;
+mod scope;
 
 use std::fmt;
 use std::str::FromStr;
 
 use serde::Deserialize;
 
+use crate::source::pasted_hint;
 pub(super) use amount::Amount;
-pub use evaluate::Scope;
+pub use scope::Scope;
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "toml::Value")]
@@ -55,7 +58,8 @@ enum Operator {
 impl Expr {
     /// Reads `rows, round_up(cols, 8)`.
     pub fn parse_list(text: &str) -> Result<Vec<Expr>, String> {
-        parse::list(text).map_err(|problem| format!("in `{}`: {problem}", shortened(text)))
+        parse::list(text)
+            .map_err(|problem| format!("in `{}`: {problem}{}", shortened(text), pasted_hint(text)))
     }
 
     /// The name, if the expression is nothing else.
@@ -131,7 +135,11 @@ mod tests {
 
     #[test]
     fn formulas_follow_c() {
-        assert_eq!(value("2 + n * 3 - 7 / 2"), Ok(29));
+        assert_eq!(value("+2 + n * 3 - 7 / 2"), Ok(29));
+        assert_eq!(
+            value("(0 && 1) + (2 || 0) * 2 + (0 && 1 / 0) + sum(n, 3, n)"),
+            Ok(5)
+        );
         assert_eq!(value("round_up(n, 8) + ceil_div(n, 4) % 2"), Ok(17));
         assert_eq!(value("if(n > 3 && n != 4, abs(-5), 1 / 0)"), Ok(5));
         assert_eq!(value("sum(k, n, sum(m, k, 1)) + min(0x10, 1e3)"), Ok(61));
@@ -146,5 +154,10 @@ mod tests {
         assert!(fault(&"(".repeat(100_000)).contains("too long"));
         assert!(fault(&"1+".repeat(100_000)).contains("too long"));
         assert!(fault("sum(k, 99999999999, k)").contains("too many"));
+        assert!(fault("sum(k, 9999, sum(m, 9999, 1 / m))").contains("too many"));
+        assert!(fault("sum(k, 2, sum(m, k * 99999999999, 1))").contains("too many"));
+        assert!(fault("if(1, 1, m)").contains("no size is named `m`"));
+        assert!(fault("n \u{2212} 1").contains("Unicode minus sign"));
+        assert!(fault("data.csv").contains("write `@data.csv`"));
     }
 }

@@ -88,6 +88,9 @@ impl<'a> Parser<'a> {
             let minus_one = Node::Amount(Amount::Whole(-1));
             return Ok(binary(Operator::Multiply, [minus_one, self.operand()?]));
         }
+        if self.eat("+") {
+            return self.operand();
+        }
         if self.eat("(") {
             let inner = self.expression(0)?;
             return self.expect(")").map(|()| inner);

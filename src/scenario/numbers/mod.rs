@@ -1,6 +1,8 @@
 //! Files of numbers: text as people and spreadsheets save it, and NumPy's `.npy`.
 
+mod field;
 mod npy;
+mod table;
 mod text;
 
 use super::expression::Amount;
@@ -12,12 +14,13 @@ pub(super) struct Numbers<'b> {
     pub len: usize,
     /// The number at an index, counted row by row.
     pub at: Box<dyn Fn(usize) -> Amount + 'b>,
-    /// Another way in which the file could be meant, if its numbers may have fractions.
-    pub doubt: Option<String>,
+    /// Other ways in which the file could be meant.
+    pub doubts: Vec<String>,
 }
 
-pub(super) fn read(bytes: &[u8]) -> Result<Numbers<'_>, String> {
-    let numbers = if bytes.starts_with(b"\x93NUMPY") {
+/// `has_fractions`: the numbers need not be whole.
+pub(super) fn read(bytes: &[u8], has_fractions: bool) -> Result<Numbers<'_>, String> {
+    let numbers = if bytes.starts_with(npy::MAGIC) {
         npy::read(bytes)?
     } else if bytes.starts_with(b"PK\x03\x04") {
         return Err("it is a spreadsheet or an archive: save it as CSV or .npy".to_owned());
@@ -27,7 +30,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Numbers<'_>, String> {
             MAX_TEXT_BYTES >> 20
         ));
     } else {
-        text::read(&crate::source::decode(bytes))?
+        text::read(&crate::source::decode(bytes), has_fractions)?
     };
     if numbers.len == 0 {
         return Err("it holds no numbers".to_owned());

@@ -5,22 +5,27 @@ use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 use super::{Amount, Numbers};
 use crate::ir::{Number, Scalar};
 
+pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
+/// NumPy itself reads no longer one.
+const MAX_HEADER_BYTES: usize = 10_000;
+const CURE: &str = "save a plain array of integers or floats, of up to 64 bits";
+
 pub(super) fn read(mut bytes: &[u8]) -> Result<Numbers<'_>, String> {
+    check_header(bytes)?;
     let header = NpyHeader::from_reader(&mut bytes)
         .map_err(|error| format!("its .npy header is damaged: {error}"))?;
     let dtype = header.dtype();
-    let (ty, big_endian) = scalar(&dtype).ok_or_else(|| {
-        format!(
-            "its elements are {}: save integers or floats",
-            dtype.descr()
-        )
-    })?;
+    let (ty, big_endian) =
+        scalar(&dtype).ok_or_else(|| format!("its elements are {}: {CURE}", dtype.descr()))?;
     let (size, len) = (ty.size() as usize, header.len() as usize);
     if bytes.len() / size < len {
         return Err(format!(
             "it is cut short: {} of {len} numbers",
             bytes.len() / size
         ));
+    }
+    if bytes[len * size..].starts_with(MAGIC) {
+        return Err("it holds several arrays: save each to a file of its own".to_owned());
     }
     let amount = move |index| {
         let at = match header.order() {
@@ -36,8 +41,35 @@ pub(super) fn read(mut bytes: &[u8]) -> Result<Numbers<'_>, String> {
     Ok(Numbers {
         len,
         at: Box::new(amount),
-        doubt: None,
+        doubts: Vec::new(),
     })
+}
+
+/// `npyz` trusts the header's length and shape, and its time doubles with each nested bracket.
+fn check_header(file: &[u8]) -> Result<(), String> {
+    let (len, rest) = match file[MAGIC.len()..] {
+        [1, _, a, b, ref rest @ ..] => (u32::from_le_bytes([a, b, 0, 0]), rest),
+        [_, _, a, b, c, d, ref rest @ ..] => (u32::from_le_bytes([a, b, c, d]), rest),
+        _ => (u32::MAX, file),
+    };
+    let damaged = || "its .npy header is damaged: save it again".to_owned();
+    let header = rest
+        .get(..len as usize)
+        .filter(|header| header.len() <= MAX_HEADER_BYTES);
+    let header = String::from_utf8_lossy(header.ok_or_else(damaged)?);
+    // That of a plain array has a dictionary, a shape, and perhaps a unit of time.
+    if header.matches(['{', '(', '[']).count() > 3 {
+        return Err(format!("its elements are records: {CURE}"));
+    }
+    let shape = header.split(['(', ')']).nth(1).unwrap_or_default();
+    let mut lengths = shape
+        .split(',')
+        .map(str::trim)
+        .filter(|len| !len.is_empty());
+    let elements = lengths.try_fold(1u64, |product, len| {
+        product.checked_mul(len.parse::<u64>().ok()?.max(1))
+    });
+    elements.map(drop).ok_or_else(damaged)
 }
 
 fn scalar(dtype: &DType) -> Option<(Scalar, bool)> {
@@ -94,5 +126,28 @@ mod tests {
                 .contains("2 of 6")
         );
         assert!(npy("<c8", "False", &[0; 48]).unwrap_err().contains("<c8"));
+        let twice = [&[0; 6], MAGIC].concat();
+        assert!(
+            npy("|u1", "False", &twice)
+                .unwrap_err()
+                .contains("several arrays")
+        );
+    }
+
+    #[test]
+    fn a_damaged_header_takes_no_time_or_memory() {
+        let huge = "{'descr': '<i4', 'fortran_order': False, 'shape': (4294967296, 4294967297)}";
+        for (header, cause) in [(huge, "damaged"), (&"{".repeat(60), "records")] {
+            let file = [MAGIC, &[1, 0, header.len() as u8, 0], header.as_bytes()].concat();
+            assert!(read(&file).err().unwrap().contains(cause), "{header}");
+        }
+        for rest in [&b""[..], b"\x02\x00\xff\xff\xff\xff"] {
+            assert!(
+                read(&[MAGIC, rest].concat())
+                    .err()
+                    .unwrap()
+                    .contains("damaged")
+            );
+        }
     }
 }

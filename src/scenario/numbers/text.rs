@@ -1,191 +1,163 @@
-//! Numbers in text, with commas, semicolons, tabs or spaces between them.
+//! Numbers in text. What can be read in two ways is refused, or noted if one way is far likelier.
 
+use super::field::{is_number, not_a_number, parse};
+use super::table::{Row, Table};
 use super::{Amount, Numbers};
+use crate::ir::{Number, Scalar};
+use crate::source::look_alike;
 
-/// A field, and its line from 1.
-type Cell<'t> = (usize, &'t str);
-
-pub(super) fn read(text: &str) -> Result<Numbers<'static>, String> {
-    let text = text.replace(['[', ']'], " ").replace('\u{2212}', "-");
-    let lines = (1..).zip(text.lines().map(without_comment));
-    let lines: Vec<_> = lines
-        .filter(|(_, line)| line.contains(char::is_alphanumeric))
-        .collect();
-    let headings = lines
-        .iter()
-        .take_while(|(_, line)| !starts_with_number(line))
-        .count();
-    let (headings, rows) = lines.split_at(headings);
-    let delimiter = delimiter(rows);
-    let mut cells = Vec::new();
-    for &(number, line) in rows {
-        let fields = fields(line, delimiter);
-        if let Some(gap) = fields.iter().position(|field| field.is_empty()) {
-            return Err(format!(
-                "line {number}: number {} is missing: fill it in",
-                gap + 1
-            ));
-        }
-        cells.extend(fields.into_iter().map(|field| (number, field)));
-    }
-    if let Some((number, line)) = headings
-        .last()
-        .filter(|(_, line)| is_damaged_row(line, delimiter))
-    {
-        return Err(not_a_number(*number, fields(line, delimiter)[0]));
-    }
-    let mark = decimal_mark(&cells)?;
-    let amounts = cells
-        .iter()
-        .map(|(line, field)| parse(field, mark).ok_or_else(|| not_a_number(*line, field)));
-    let doubt =
-        "each line is read as two numbers; if its comma is a decimal one, end each line with `;`";
-    let amounts = amounts.collect::<Result<Vec<_>, _>>()?;
+pub(super) fn read(text: &str, has_fractions: bool) -> Result<Numbers<'static>, String> {
+    let text = plain(text)?;
+    let table = Table::find(&text)?;
+    check_spaces(&table)?;
+    let one_column = one_column(&table, has_fractions)?;
+    let mark = decimal_mark(&table)?;
+    let number = |(line, field)| {
+        parse(field, mark)
+            .map(compact)
+            .ok_or_else(|| not_a_number(line, field))
+    };
+    let numbers = table.cells().map(number).collect::<Result<Vec<_>, _>>()?;
+    let doubts = [
+        one_column,
+        heading_is_data(&table),
+        first_row_is_no_data(&table, &numbers),
+        points_mark_thousands(&table),
+    ];
     Ok(Numbers {
-        len: amounts.len(),
-        at: Box::new(move |index| amounts[index]),
-        doubt: (delimiter == Some(',') && may_be_one_column(rows, headings)?)
-            .then(|| doubt.to_owned()),
+        len: numbers.len(),
+        doubts: Vec::from_iter(doubts.into_iter().flatten()),
+        at: Box::new(move |index| numbers[index].into()),
     })
 }
 
-/// A spreadsheet's `#DIV/0!` or `#N/A` stands for a number that is missing, and starts no comment.
-fn without_comment(line: &str) -> &str {
-    let Some((before, after)) = line.split_once('#') else {
-        return line;
+/// Half the size of an [`Amount`].
+fn compact(amount: Amount) -> Number {
+    let ty = match amount {
+        Amount::Whole(whole) if i64::try_from(whole).is_ok() => Scalar::I64,
+        Amount::Whole(whole) if u64::try_from(whole).is_ok() => Scalar::U64,
+        _ => Scalar::F64,
     };
-    let word = after
-        .split([',', ';', '"', ' ', '\t'])
-        .next()
-        .unwrap_or_default();
-    let is_error = word.ends_with(['!', '?']) || word == "N/A" || word == "NV";
-    if is_error && word == word.to_uppercase() {
-        line
-    } else {
-        before
+    Number {
+        ty,
+        bits: amount.wrapped(ty),
     }
 }
 
-fn not_a_number(line: usize, field: &str) -> String {
-    let shown: String = field.chars().take(40).collect();
-    format!("line {line}: `{shown}` is not a number")
-}
-
-fn is_number(field: &str) -> bool {
-    ['.', ',']
-        .into_iter()
-        .any(|mark| parse(field, mark).is_some())
-}
-
-/// Rows before the first such one are titles and column headings.
-fn starts_with_number(line: &str) -> bool {
-    let mut words = line
-        .split([',', ';', '|', '"', '\t', ' ', '\u{a0}'])
-        .filter(|word| !word.is_empty());
-    let Some(first) = words.next() else {
-        return false;
+/// Without the brackets of a printed array, and with plain characters for pasted ones.
+fn plain(text: &str) -> Result<String, String> {
+    if text.contains(|character| matches!(character, '\0'..='\x08')) {
+        return Err("it is neither text nor .npy: save it as CSV, or with `numpy.save`".to_owned());
+    }
+    let is_matrix = |line: &str| {
+        let inside = line.trim_start().strip_prefix(['[', '{']);
+        inside.is_some_and(|inside| inside.contains(';') && inside.contains(char::is_numeric))
     };
-    let prose = |word: &str| word.chars().all(char::is_alphabetic) && !is_number(word);
-    // A title may start with a number too: `3 by 2 matrix`.
-    let titled = line.contains(' ')
-        && !line.contains([',', ';', '\t'])
-        && words.filter(|word| prose(word)).count() > 1;
-    is_number(first) && !titled
-}
-
-/// A row such as `l,2,3` is data with a slip in it, and no heading.
-fn is_damaged_row(line: &str, delimiter: Option<char>) -> bool {
-    let fields = fields(line, delimiter);
-    let enough = if delimiter.is_some() { 2 } else { 3 };
-    fields.len() >= enough && fields[1..].iter().all(|field| is_number(field))
-}
-
-/// `None` is white space.
-fn delimiter(rows: &[(usize, &str)]) -> Option<char> {
-    let occurs = |mark: char| rows.iter().any(|(_, line)| line.trim().contains(mark));
-    let comma_inside = |word: &str| {
-        !word.starts_with(',') && !word.ends_with(',') && word.matches(',').count() <= 1
+    if let Some(line) = text.lines().position(is_matrix) {
+        return Err(format!(
+            "line {}: in brackets, `;` may end a row or a number: give each row its own line, with no brackets",
+            line + 1
+        ));
+    }
+    let plain = |character: char| match look_alike(character) {
+        None if "[]{}".contains(character) => Some(' '),
+        Some((_, " ")) if !character.is_whitespace() => None,
+        Some((_, meant @ ("-" | "\"" | "'" | "," | ";"))) => meant.chars().next(),
+        _ => Some(character),
     };
-    let spaced = |line: &str| line.split_whitespace().nth(1).is_some();
-    let decimal_commas = rows.iter().any(|(_, line)| spaced(line))
-        && rows
-            .iter()
-            .all(|(_, line)| line.split_whitespace().all(comma_inside) && !line.contains('"'));
-    let unquoted_comma = rows
+    Ok(text.chars().filter_map(plain).collect())
+}
+
+fn ambiguous(row: Row<'_>, field: &str, cure: &str) -> String {
+    format!(
+        "line {}: `{}` may be one number or two: {cure}",
+        row.line,
+        field.trim()
+    )
+}
+
+/// Between tabs, or in a single column, the space of `1 234` may mark thousands.
+fn check_spaces(table: &Table<'_>) -> Result<(), String> {
+    if table.delimiter.is_some() {
+        return Ok(());
+    }
+    let has_lone_number = table
+        .rows
         .iter()
-        .any(|(_, line)| line.split('"').step_by(2).any(|part| part.contains(',')));
-    let marked = [';', '|'].into_iter().find(|mark| occurs(*mark));
-    match marked {
-        None if unquoted_comma && !decimal_commas => Some(','),
-        marked => marked,
+        .any(|&row| table.fields(row).nth(1).is_none());
+    for &row in &table.rows {
+        let is_in_doubt = has_lone_number || row.text.trim().contains(['\t', '\u{a0}', '\u{202f}']);
+        let is_grouped =
+            |cell: &&str| cell.trim().contains(char::is_whitespace) && is_number(cell.trim());
+        if is_in_doubt && let Some(cell) = row.text.split('\t').find(is_grouped) {
+            return Err(ambiguous(
+                row,
+                cell,
+                "write no space between thousands, or put `;` between numbers",
+            ));
+        }
     }
+    Ok(())
 }
 
-/// Without the empty ones at either end.
-fn fields(line: &str, delimiter: Option<char>) -> Vec<&str> {
-    fn clean(field: &str) -> &str {
-        field.trim().trim_matches('"').trim()
-    }
-    let Some(delimiter) = delimiter else {
-        return line.split_whitespace().map(clean).collect();
+/// Rows such as `1,5` or `1,234` could be one column. If they look more like that than like two
+/// columns, reading on would be a guess.
+fn one_column(table: &Table<'_>, has_fractions: bool) -> Result<Option<String>, String> {
+    let rows = || table.rows.iter().map(|row| (row, row.text.trim()));
+    let all_read_with = |mark| {
+        table.delimiter == Some(',')
+            && rows().all(|(_, text)| !text.contains(' ') && parse(text, mark).is_some())
     };
-    let mut quoted = false;
-    let splits = |character: char| {
-        quoted ^= character == '"';
-        character == delimiter && !quoted
+    let (as_decimals, as_thousands) = (
+        all_read_with(',') && rows().all(|(_, text)| !text.contains('.')),
+        all_read_with('.'),
+    );
+    let is_ragged = as_decimals && rows().any(|(_, text)| !text.contains(','));
+    let has_leading_zero = |text: &str| {
+        text.split(",0")
+            .skip(1)
+            .any(|rest| rest.starts_with(char::is_numeric))
     };
-    let mut fields: Vec<_> = line.split(splits).map(clean).collect();
-    while fields.pop_if(|field| field.is_empty()).is_some() {}
-    fields
-}
-
-/// Whether rows such as `1,5` could be one column with decimal commas. If they look more like
-/// that than like two columns, reading on would be a guess.
-fn may_be_one_column(rows: &[(usize, &str)], headings: &[(usize, &str)]) -> Result<bool, String> {
-    let whole_line = |line: &str| !line.contains(['.', '"']) && parse(line.trim(), ',').is_some();
-    if !rows.iter().all(|(_, line)| whole_line(line)) {
-        return Ok(false);
+    let is_telling =
+        |(_, text): &(_, &str)| text.contains(',') && (is_ragged || has_leading_zero(text));
+    if (as_decimals || as_thousands)
+        && let Some((&row, text)) = rows().find(is_telling)
+    {
+        return Err(ambiguous(
+            row,
+            text,
+            "write decimal points and no marks between thousands, or end each line with `;`",
+        ));
     }
-    let heading = headings.last().map(|(_, line)| line.contains(','));
-    let leading_zero = |line: &str| {
-        line.trim()
-            .split_once(",0")
-            .is_some_and(|(_, rest)| !rest.is_empty())
-    };
-    let ragged = rows.iter().any(|(_, line)| !line.contains(','));
-    let telling = rows
-        .iter()
-        .find(|(_, line)| line.contains(',') && (ragged || leading_zero(line)));
-    match telling {
-        Some((number, line)) => Err(format!(
-            "line {number}: `{}` may be one number or two: write decimal points, or end each line with `;`",
-            line.trim()
-        )),
-        None => Ok(heading != Some(true)),
-    }
+    let has_two_headings = table.heading.is_some_and(|row| row.text.contains(','));
+    let doubt =
+        "each line is read as two numbers; if its comma belongs to one, end each line with `;`";
+    Ok(
+        (as_decimals && (has_fractions || as_thousands) && !has_two_headings)
+            .then(|| doubt.to_owned()),
+    )
 }
 
 /// The file's one decimal mark. The other may separate thousands.
-fn decimal_mark(cells: &[Cell<'_>]) -> Result<char, String> {
+fn decimal_mark(table: &Table<'_>) -> Result<char, String> {
+    if !table.cells().any(|(_, field)| field.contains(',')) {
+        return Ok('.');
+    }
     let needs = |mark, other| {
-        let only = |(_, field): &&Cell<'_>| {
+        table.cells().find(|(_, field)| {
             field.contains([',', '.'])
                 && parse(field, mark).is_some()
                 && parse(field, other).is_none()
-        };
-        cells.iter().find(only)
+        })
     };
-    if !cells.iter().any(|(_, field)| field.contains(',')) {
-        return Ok('.');
-    }
     match (needs(',', '.'), needs('.', ',')) {
         (Some(_), None) => Ok(','),
         (None, Some(_)) => Ok('.'),
         (Some((line, comma)), Some((_, point))) => Err(format!(
             "line {line}: `{comma}` has a decimal comma, but `{point}` a decimal point: use one of them"
         )),
-        (None, None) => match cells
-            .iter()
+        (None, None) => match table
+            .cells()
             .find(|(_, field)| field.contains(',') && is_number(field))
         {
             Some((line, field)) => Err(format!(
@@ -196,29 +168,56 @@ fn decimal_mark(cells: &[Cell<'_>]) -> Result<char, String> {
     }
 }
 
-fn parse(field: &str, mark: char) -> Option<Amount> {
-    let thousands = [
-        if mark == '.' { ',' } else { '.' },
-        ' ',
-        '\u{a0}',
-        '\u{202f}',
-        '\'',
-    ];
-    let (whole, fraction) = field
-        .split_once(mark)
-        .map_or((field, None), |(whole, rest)| (whole, Some(rest)));
-    if fraction.is_some_and(|fraction| fraction.contains(thousands)) {
+/// Above a single column, `about 1.5` looks like the title `Matrix 7`.
+fn heading_is_data(table: &Table<'_>) -> Option<String> {
+    let heading = table.heading?;
+    let is_one_column = table.fields(*table.rows.first()?).nth(1).is_none();
+    (is_one_column && table.fields(heading).any(is_number)).then(|| {
+        format!(
+            "line {} is skipped as a title, although it holds a number",
+            heading.line
+        )
+    })
+}
+
+/// Many files start with their sizes, and pandas heads its columns 0, 1, 2.
+fn first_row_is_no_data(table: &Table<'_>, numbers: &[Number]) -> Option<String> {
+    let &row = table.rows.first()?;
+    let (first, rest) = numbers.split_at(table.fields(row).count());
+    if first.iter().any(|number| number.ty.is_float()) || rest.len() < 3 {
         return None;
     }
-    let mut groups = whole.split(thousands);
-    let first = groups.next()?.trim_start_matches(['-', '+']);
-    let may_lead = (1..=3).contains(&first.len()) && !first.starts_with('0');
-    if !groups.all(|group| may_lead && group.len() == 3) {
+    let values = || first.iter().map(|number| number.bits);
+    let is_like_the_rest = first.len() > 2 && rest.len() == first.len() * (table.rows.len() - 1);
+    let meaning = if !is_like_the_rest && values().fold(1, u64::saturating_mul) == rest.len() as u64
+    {
+        "the sizes of the rest"
+    } else if values().eq(0..first.len() as u64)
+        && table.heading.is_none()
+        && rest.iter().all(|number| number.ty.is_float())
+    {
+        "headings"
+    } else {
         return None;
-    }
-    let mut plain = whole.replace(thousands, "");
-    plain.extend(fraction.into_iter().flat_map(|fraction| [".", fraction]));
-    Amount::parse(&plain)
+    };
+    Some(format!(
+        "line {} is read as data; if it gives {meaning}, start it with `#`",
+        row.line
+    ))
+}
+
+/// Where `;` separates numbers, or some have no point, `1.234` may be a whole number.
+fn points_mark_thousands(table: &Table<'_>) -> Option<String> {
+    let mut pointed = table
+        .cells()
+        .filter(|(_, field)| field.contains('.'))
+        .peekable();
+    let &(line, field) = pointed.peek()?;
+    let may_be_so = table.delimiter != Some(',')
+        && pointed.all(|(_, field)| parse(field, ',').is_some())
+        && table.cells().all(|(_, field)| !field.contains(','))
+        && (table.delimiter == Some(';') || table.cells().any(|(_, field)| !field.contains('.')));
+    may_be_so.then(|| format!("line {line}: the point in `{field}` is read as a decimal one; if it marks thousands, remove it"))
 }
 
 #[cfg(test)]
@@ -226,7 +225,7 @@ mod tests {
     use super::*;
 
     fn values(text: &str) -> Result<Vec<f64>, String> {
-        read(text).map(Numbers::reals)
+        read(text, true).map(Numbers::reals)
     }
 
     #[test]
@@ -235,6 +234,12 @@ mod tests {
             "1.5,-2\n3,1234.25",
             "1.5, -2,\n3, 1234.25\n",
             "1.5 -2 3 1.23425e3",
+            ",,1.5,-2\n,,3,1234.25",
+            "| a | b |\n|---|---|\n| 1.5 | -2 |\n| 3 | 1234.25 |",
+            "{1.5f, -2, 3,\n 1234.25, }",
+            "\u{200b}1.5\n\u{2013}2\n3\n1234.25",
+            "05.01.2024\n1.5\t\t-2\n3\t\t1234.25 #last",
+            "n = 4\n1.5\u{a0}-2\u{a0}3\u{a0}1234.25",
             "1,5;-2\n\n;\n3;1.234,25\n",
             "1,5\t−2\n3\t1234,25",
             "1,5 -2\n3 1234,25",
@@ -259,10 +264,50 @@ mod tests {
             ("1,2\n#DIV/0!,4", "line 2: `#DIV/0!` is not a number"),
             ("#VALUE!,2\n3,#N/A", "line 1: `#VALUE!` is not a number"),
             ("1,,3", "number 2 is missing"),
+            ("1\t\t3\n4\t5\t6", "line 1: number 2 is missing"),
+            ("1,2,\n4,5,6", "line 1: number 3 is missing"),
+            ("1\n-\n3", "line 2: `-` is not a number"),
+            ("1O\n2\n3", "line 1: `1O` is not a number"),
+            ("x\n#DIV/0!\n2", "line 2: `#DIV/0!` is not a number"),
+            ("NA\n2\n3", "line 1: `NA` is not a number"),
+            ("a = 1 2\n3 4", "line 1: `a` is not a number"),
+            ("1,####,3", "`####` is not a number"),
+            ("2 1.#INF 3", "`1.#INF` is not a number"),
+            (",a,b\n0,5,6\n1,7,8", "number the rows"),
+            (",0,1\n0,5,6\n1,7,8", "number the rows"),
+            ("\"\",\"x\"\n\"1\",5\n\"2\",7", "number the rows"),
+            ("1 234,5\t2", "`1 234,5` may be one number or two"),
+            ("12\n1\u{a0}234", "one number or two"),
+            ("1,000,000", "one number or two"),
+            ("[1,2;3,4]", "may end a row"),
+            ("1\n2\0\x01", "neither text"),
         ] {
             assert!(values(text).unwrap_err().contains(cause), "{text}");
         }
-        assert!(read("1,2\n3,4").unwrap().doubt.is_some());
-        assert!(read("a,b\n1,2\n3,4").unwrap().doubt.is_none());
+    }
+
+    #[test]
+    fn a_less_likely_reading_is_noted() {
+        let doubt = |text, has_fractions| read(text, has_fractions).unwrap().doubts.concat();
+        for (text, has_fractions, noted) in [
+            ("1,2\n3,4", true, "two numbers"),
+            ("1,234\n5,678", false, "two numbers"),
+            ("2 3\n1 2 3\n4 5 6", false, "the sizes"),
+            ("0,1,2\n1.5,2.5,3.5", true, "headings"),
+            ("1.000;250", false, "thousands"),
+            ("about 1\n2", false, "skipped as a title"),
+        ] {
+            assert!(doubt(text, has_fractions).contains(noted), "{text}");
+        }
+        for text in [
+            "1,2\n3,4",
+            "0 1 2\n3 4 5",
+            "1 2 3\n4 5 6\n7 8 9",
+            "1.125 2.250",
+            "1.125;0.5",
+        ] {
+            assert_eq!(doubt(text, false), "", "{text}");
+        }
+        assert_eq!(doubt("a,b\n1,2\n3,4", true), "");
     }
 }

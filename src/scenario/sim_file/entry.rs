@@ -57,6 +57,10 @@ impl<'t> Header<'t> {
         found.map(|(_, value)| *value)
     }
 
+    fn size(&self) -> Option<u64> {
+        self.get("size")?.parse().ok().filter(|bytes| *bytes > 0)
+    }
+
     fn has(&self, key: &str) -> bool {
         self.get(key).is_some()
     }
@@ -107,6 +111,14 @@ impl<'t> Header<'t> {
     }
 }
 
+/// The bytes of the buffer that a header asks for; 0 if it asks for none.
+pub(super) fn announced_bytes(parameter: &Parameter, header: &str) -> u64 {
+    let header = Header::parse(header)
+        .ok()
+        .filter(|_| takes_buffer(parameter));
+    header.and_then(|header| header.size()).unwrap_or(0)
+}
+
 pub(super) fn read(
     parameter: &Parameter,
     tokens: &mut Tokens<'_>,
@@ -114,14 +126,12 @@ pub(super) fn read(
 ) -> Result<Entry, Error> {
     let header = Header::parse(tokens.header()?)?;
     header.check(parameter)?;
-    if header.has("null") {
+    if header.has("null") || takes_buffer(parameter) && header.get("size") == Some("0") {
         return Ok(Entry::Argument(Argument::Null));
     }
     let bytes = header
-        .get("size")
-        .and_then(|size| size.parse().ok())
-        .filter(|bytes| *bytes > 0);
-    let bytes: u64 = bytes.ok_or_else(|| "its header needs `size=BYTES`, above zero".to_owned())?;
+        .size()
+        .ok_or_else(|| "its header needs `size=BYTES`, above zero".to_owned())?;
     if is_local(parameter) {
         return Ok(Entry::Argument(Argument::Local(bytes)));
     }

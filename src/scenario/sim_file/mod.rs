@@ -7,9 +7,10 @@ use std::path::Path;
 
 use super::contents::Filler;
 use super::files::beside;
-use super::planner::kernel_named;
+use super::names::kernel_named;
 use super::{Argument, Call, Error, Files, Launch, Output, Plan, ProgramSource};
 use crate::ir::{Number, printf};
+use crate::source::pasted_hint;
 use entry::Entry;
 use tokens::Tokens;
 
@@ -30,6 +31,12 @@ impl SimFile {
         let text = files.text(path)?;
         let mut tokens = Tokens::new(&text);
         let located = |tokens: &Tokens<'_>, error: Error| {
+            let error = match error {
+                Error::Invalid(message) => {
+                    Error::Invalid(message + &pasted_hint(tokens.current_line()))
+                }
+                shortcoming => shortcoming,
+            };
             error.within(format_args!("{path}:{}", tokens.line()))
         };
         let (program, launch) =
@@ -58,8 +65,12 @@ impl SimFile {
             Ok(program) => {
                 let kernel =
                     kernel_named(program, &launch.kernel).map_err(|error| error.within(path))?;
-                let entries =
-                    file.entries(&kernel.parameters, &mut tokens, &Filler::new(files, "", 0));
+                let filler = Filler::new(files, "", 0);
+                let headers = kernel.parameters.iter().zip(tokens.headers());
+                filler.admit(
+                    headers.map(|(parameter, header)| entry::announced_bytes(parameter, header)),
+                )?;
+                let entries = file.entries(&kernel.parameters, &mut tokens, &filler);
                 entries.map_err(|error| located(&tokens, error))?
             }
             Err(_) => Vec::new(),
@@ -111,7 +122,7 @@ impl SimFile {
 
 /// The program's file, and the launch without its arguments.
 fn head<'t>(tokens: &mut Tokens<'t>) -> Result<(&'t str, Launch), String> {
-    let program = tokens.word("the program's file")?;
+    let program = tokens.file_name("the program's file")?;
     let kernel = tokens.word("the kernel's name")?.to_owned();
     let mut sizes = |what: &str| {
         let size = |_| {

@@ -84,7 +84,7 @@ fn try_seed(target: &Target, corpus: &Corpus, seed: u64) -> i32 {
 }
 
 /// Leaves the command in the folder, as `run.sh`.
-fn run_within_limits(folder: &Folder, line: &str) -> Ran {
+pub fn run_within_limits(folder: &Folder, line: &str) -> Ran {
     folder.write("run.sh", format!("{LIMITS} && exec \"$1\" {line}\n"));
     let mut shell = Command::new("sh");
     shell.arg("run.sh").arg(support::chosen_binary());

@@ -1,0 +1,74 @@
+//! What each operator of an expression gives.
+
+use std::cmp::Ordering;
+
+use super::{Amount, Operator};
+
+pub(super) fn apply(operator: Operator, left: Amount, right: Amount) -> Result<Amount, String> {
+    let order = || match (left, right) {
+        (Amount::Whole(left), Amount::Whole(right)) => Some(left.cmp(&right)),
+        _ => left.real().partial_cmp(&right.real()),
+    };
+    let holds = match operator {
+        Operator::Less => order().is_some_and(Ordering::is_lt),
+        Operator::LessOrEqual => order().is_some_and(Ordering::is_le),
+        Operator::Greater => order().is_some_and(Ordering::is_gt),
+        Operator::GreaterOrEqual => order().is_some_and(Ordering::is_ge),
+        Operator::Equal => order().is_some_and(Ordering::is_eq),
+        Operator::NotEqual => !order().is_some_and(Ordering::is_eq),
+        Operator::And => left.holds() && right.holds(),
+        Operator::Or => left.holds() || right.holds(),
+        Operator::Min => {
+            return Ok(if order() == Some(Ordering::Greater) {
+                right
+            } else {
+                left
+            });
+        }
+        Operator::Max => {
+            return Ok(if order() == Some(Ordering::Less) {
+                right
+            } else {
+                left
+            });
+        }
+        _ => {
+            return match (left, right) {
+                (Amount::Whole(left), Amount::Whole(right)) => whole(operator, left, right),
+                _ => Ok(Amount::Real(real(operator, left.real(), right.real()))),
+            };
+        }
+    };
+    Ok(Amount::Whole(holds.into()))
+}
+
+fn whole(operator: Operator, left: i128, right: i128) -> Result<Amount, String> {
+    let ceiling = || left.checked_neg()?.checked_div_euclid(right)?.checked_neg();
+    let result = match operator {
+        Operator::Add => left.checked_add(right),
+        Operator::Subtract => left.checked_sub(right),
+        Operator::Multiply => left.checked_mul(right),
+        Operator::Distance => left.checked_sub(right).and_then(i128::checked_abs),
+        _ if right == 0 => return Err("it divides by zero".to_owned()),
+        Operator::Divide => left.checked_div(right),
+        Operator::Remainder => left.checked_rem(right),
+        Operator::CeilDiv => ceiling(),
+        _ => ceiling().and_then(|times| times.checked_mul(right)),
+    };
+    result
+        .map(Amount::Whole)
+        .ok_or_else(|| "the result is too large".to_owned())
+}
+
+fn real(operator: Operator, left: f64, right: f64) -> f64 {
+    match operator {
+        Operator::Add => left + right,
+        Operator::Subtract => left - right,
+        Operator::Multiply => left * right,
+        Operator::Distance => (left - right).abs(),
+        Operator::Divide => left / right,
+        Operator::Remainder => left % right,
+        Operator::CeilDiv => (left / right).ceil(),
+        _ => (left / right).ceil() * right,
+    }
+}

@@ -1,0 +1,180 @@
+//! An expression whose names have been looked up, so that it is quick to work out many times.
+
+use std::cell::Cell;
+
+use super::arithmetic::apply;
+use super::{Amount, Expr, Operator};
+use crate::scenario::Array;
+
+/// A few seconds of work, for all the formulas of one scope.
+const MAX_TERMS: u64 = 40_000_000;
+/// A longer term of a sum counts as several.
+const PARTS_PER_TERM: u64 = 16;
+
+pub(super) enum Term<'s> {
+    Amount(Amount),
+    /// Counted from the outermost.
+    Counter(usize),
+    Element(&'s str, &'s Array, Box<Term<'s>>),
+    Binary(Operator, Box<[Term<'s>; 2]>),
+    If(Box<[Term<'s>; 3]>),
+    /// What each turn counts as; the bound, and what is added.
+    Sum(u64, Box<[Term<'s>; 2]>),
+}
+
+impl<'s> Term<'s> {
+    /// Constants are worked out now, unless that fails: an `if` may never ask for them.
+    pub fn binary(operator: Operator, sides: [Term<'s>; 2]) -> Self {
+        if let [Term::Amount(left), Term::Amount(right)] = sides
+            && let Ok(amount) = apply(operator, left, right)
+        {
+            return Term::Amount(amount);
+        }
+        Term::Binary(operator, sides.into())
+    }
+
+    pub fn sum(bound: Term<'s>, added: Term<'s>) -> Self {
+        Term::Sum(
+            added.parts().div_ceil(PARTS_PER_TERM),
+            [bound, added].into(),
+        )
+    }
+
+    fn parts(&self) -> u64 {
+        1 + match self {
+            Term::Amount(_) | Term::Counter(_) => 0,
+            Term::Element(_, _, index) => index.parts(),
+            Term::Binary(_, inner) | Term::Sum(_, inner) => inner.iter().map(Term::parts).sum(),
+            Term::If(inner) => inner.iter().map(Term::parts).sum(),
+        }
+    }
+
+    /// The terms that it adds up whatever its counters are.
+    fn least_terms(&self) -> u64 {
+        match self {
+            Term::Binary(Operator::And | Operator::Or, _) => 0,
+            Term::Binary(_, sides) => sides[0]
+                .least_terms()
+                .saturating_add(sides[1].least_terms()),
+            Term::Sum(weight, parts) => match &**parts {
+                [Term::Amount(bound), added] => {
+                    (bound.real() as u64).saturating_mul(weight.saturating_add(added.least_terms()))
+                }
+                _ => 0,
+            },
+            _ => 0,
+        }
+    }
+}
+
+pub(in crate::scenario) struct Formula<'s> {
+    expr: &'s Expr,
+    term: Term<'s>,
+    machine: Machine<'s>,
+}
+
+impl<'s> Formula<'s> {
+    /// Refuses at once what is sure to need too many terms.
+    pub(super) fn new(
+        expr: &'s Expr,
+        term: Result<Term<'s>, String>,
+        terms: &'s Cell<u64>,
+        times: u64,
+    ) -> Result<Self, String> {
+        let term = term
+            .and_then(|term| check_terms(term.least_terms().saturating_mul(times)).map(|()| term));
+        Ok(Formula {
+            expr,
+            term: term.map_err(|problem| within(expr, problem))?,
+            machine: Machine {
+                counters: Vec::new(),
+                terms,
+            },
+        })
+    }
+
+    pub fn at(&mut self, counters: &[u64]) -> Result<Amount, String> {
+        self.machine.counters.clear();
+        self.machine.counters.extend(counters);
+        self.machine
+            .evaluate(&self.term)
+            .map_err(|problem| within(self.expr, problem))
+    }
+}
+
+fn within(expr: &Expr, problem: String) -> String {
+    match expr.as_name() {
+        Some(_) => problem,
+        None => format!("in `{expr}`: {problem}"),
+    }
+}
+
+fn check_terms(terms: u64) -> Result<(), String> {
+    if terms > MAX_TERMS {
+        return Err(format!(
+            "too many terms to add up (over {MAX_TERMS}): use smaller sizes, or give the numbers as `@FILE`"
+        ));
+    }
+    Ok(())
+}
+
+struct Machine<'s> {
+    counters: Vec<u64>,
+    terms: &'s Cell<u64>,
+}
+
+impl Machine<'_> {
+    #[inline(always)]
+    fn evaluate(&mut self, term: &Term<'_>) -> Result<Amount, String> {
+        // Half of all parts are leaves, which are not worth a call.
+        match term {
+            Term::Amount(amount) => Ok(*amount),
+            Term::Counter(counter) => Ok(Amount::Whole(self.counters[*counter].into())),
+            _ => self.compound(term),
+        }
+    }
+
+    fn compound(&mut self, term: &Term<'_>) -> Result<Amount, String> {
+        match term {
+            Term::Amount(_) | Term::Counter(_) => self.evaluate(term),
+            Term::Element(name, array, index) => element(name, array, self.evaluate(index)?),
+            Term::Binary(operator, sides) => {
+                let left = self.evaluate(&sides[0])?;
+                match operator {
+                    Operator::And if !left.holds() => Ok(Amount::Whole(0)),
+                    Operator::Or if left.holds() => Ok(Amount::Whole(1)),
+                    _ => apply(*operator, left, self.evaluate(&sides[1])?),
+                }
+            }
+            Term::If(parts) => {
+                let holds = self.evaluate(&parts[0])?.holds();
+                self.evaluate(&parts[if holds { 1 } else { 2 }])
+            }
+            Term::Sum(weight, parts) => {
+                let bound = self.evaluate(&parts[0])?.real() as u64;
+                self.terms.set(
+                    self.terms
+                        .get()
+                        .saturating_add(bound.saturating_mul(*weight)),
+                );
+                check_terms(self.terms.get())?;
+                (0..bound).try_fold(Amount::Whole(0), |total, turn| {
+                    self.counters.push(turn);
+                    let added = self.evaluate(&parts[1]);
+                    self.counters.pop();
+                    apply(Operator::Add, total, added?)
+                })
+            }
+        }
+    }
+}
+
+fn element(name: &str, array: &Array, index: Amount) -> Result<Amount, String> {
+    match index.whole().and_then(|index| usize::try_from(index).ok()) {
+        Some(index) if index < array.len() => Ok(array.get(index).into()),
+        _ => Err(format!(
+            "{name}[{index}] is not among its {} values",
+            array.len()
+        )),
+    }
+}

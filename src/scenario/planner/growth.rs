@@ -1,0 +1,53 @@
+//! The plans at larger sizes from which `long-running` is estimated.
+
+use super::launches::geometry;
+use crate::scenario::{Action, Error, Files, Growth, Scenario};
+
+/// The scales, besides 1, at which work is counted for an estimate. Powers of two stay so.
+const SAMPLE_SCALES: [f64; 2] = [2.0, 4.0];
+
+impl Scenario {
+    pub(super) fn growth(&self, files: &dyn Files) -> Result<Growth, Error> {
+        let small = self.scope()?;
+        let mut real = self.clone();
+        let mut spans = Vec::new();
+        for (name, size) in &self.real_sizes {
+            let to = small.whole(size)?;
+            real.set_size(name, to)?;
+            let from = small.size(name).filter(|from| (1..to).contains(from));
+            let from =
+                from.ok_or_else(|| format!("`{name}` must be larger here than in [sizes]"))?;
+            spans.push((name, from as f64, to as f64));
+        }
+        let real_scale = spans
+            .iter()
+            .map(|(_, from, to)| to / from)
+            .fold(1.0, f64::max);
+        let sample = |scale: f64| {
+            let mut scenario = self.clone();
+            scenario.expect.clear();
+            for (name, from, to) in &spans {
+                let size = from + (to - from) * (scale - 1.0) / (real_scale - 1.0);
+                scenario.set_size(name, size.round() as i64)?;
+            }
+            Ok((scale, scenario.plan_at_own_sizes(files)?))
+        };
+        let scope = real.scope()?.with_size("turn", 0);
+        let launches = self.steps.iter().filter_map(|step| match &step.action {
+            Action::Launch(launch) => Some(geometry(launch, &scope)),
+            _ => None,
+        });
+        Ok(Growth {
+            samples: SAMPLE_SCALES
+                .into_iter()
+                .map(sample)
+                .collect::<Result<_, Error>>()?,
+            real_scale,
+            real_sizes: spans
+                .iter()
+                .map(|(name, _, to)| ((*name).clone(), *to as i64))
+                .collect(),
+            real_launches: launches.collect::<Result<_, _>>()?,
+        })
+    }
+}

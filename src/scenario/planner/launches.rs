@@ -1,0 +1,99 @@
+//! The turns of a launch step, with their ranges and arguments.
+
+use super::Planner;
+use crate::ir::{Kernel, Parameter};
+use crate::scenario::contents::takes_buffer;
+use crate::scenario::names::{kernel_named, parameter_index};
+use crate::scenario::{Argument, Call, Error, Expr, Launch, LaunchStep, Scope, Value};
+
+impl Planner<'_> {
+    pub(super) fn launches(&self, step: &LaunchStep) -> Result<Vec<Call>, Error> {
+        let turns = step
+            .repeat
+            .as_ref()
+            .map_or(Ok(1), |repeat| self.scope.count(repeat))?;
+        self.require_room(turns)?;
+        let kernel = self
+            .program
+            .as_ref()
+            .map(|program| kernel_named(program, &step.kernel));
+        let kernel = kernel.transpose()?;
+        let (mut scope, mut calls) = (self.scope.clone(), Vec::new());
+        for turn in 0..turns {
+            scope = scope.with_size("turn", turn as i64);
+            let arguments = kernel.map(|kernel| self.arguments(step, kernel, &scope));
+            calls.push(Call::Launch(Launch {
+                arguments: arguments.transpose()?.unwrap_or_default(),
+                repeats: turn > 0,
+                ..geometry(step, &scope)?
+            }));
+        }
+        Ok(calls)
+    }
+
+    fn arguments(
+        &self,
+        step: &LaunchStep,
+        kernel: &Kernel,
+        scope: &Scope<'_>,
+    ) -> Result<Vec<Argument>, Error> {
+        for name in step.args.keys() {
+            parameter_index(kernel, name)?;
+        }
+        let (given, taken) = (step.positional.len(), kernel.parameters.len());
+        if given > taken {
+            return Err(format!("`{}` takes {taken} arguments, not {given}", kernel.name).into());
+        }
+        let argument = |(index, parameter): (usize, &Parameter)| {
+            let value = step
+                .args
+                .get(&parameter.name)
+                .or(step.positional.get(index));
+            self.argument(parameter, value, scope)
+                .map_err(|error| error.within(format_args!("the parameter `{}`", parameter.name)))
+        };
+        kernel.parameters.iter().enumerate().map(argument).collect()
+    }
+
+    fn argument(
+        &self,
+        parameter: &Parameter,
+        value: Option<&Value>,
+        scope: &Scope<'_>,
+    ) -> Result<Argument, Error> {
+        let name = &parameter.name;
+        if takes_buffer(parameter) {
+            let buffer = match value {
+                None => Some(name.as_str()),
+                Some(Value::List(list)) if list.len() == 1 => list[0].as_name(),
+                Some(_) => None,
+            };
+            let buffer = buffer.ok_or_else(|| "it takes the name of a buffer".to_owned())?;
+            return self.buffer(buffer).map(Argument::Buffer);
+        }
+        match (value, scope.size(name)) {
+            (Some(value), _) => self.filler.argument(parameter, value, scope),
+            (None, Some(size)) => {
+                self.filler
+                    .argument(parameter, &Value::List(vec![size.into()]), scope)
+            }
+            (None, None) => Err(format!(
+                "it has no value: add `args = {{ {name} = … }}` to the step, or `{name}` to [sizes]"
+            )
+            .into()),
+        }
+    }
+}
+
+/// A launch without its arguments.
+pub(super) fn geometry(step: &LaunchStep, scope: &Scope<'_>) -> Result<Launch, Error> {
+    let counts = |sizes: &Vec<Expr>| sizes.iter().map(|size| scope.count(size)).collect();
+    let global: Result<_, String> = counts(&step.global);
+    Ok(Launch {
+        kernel: step.kernel.clone(),
+        global: global?,
+        local: step.local.as_ref().map(counts).transpose()?,
+        offset: step.offset.as_ref().map(counts).transpose()?,
+        ..Launch::default()
+    })
+}

@@ -1,0 +1,43 @@
+//! The named sizes, and the build options that use them.
+
+use super::at_most;
+use crate::scenario::{Error, Expr, Scenario, Scope};
+
+const MAX_SIZES: u64 = 256;
+
+impl Scenario {
+    /// The value of every size.
+    pub fn scope(&self) -> Result<Scope<'static>, Error> {
+        at_most("named sizes", MAX_SIZES, self.sizes.len() as u64)?;
+        let mut scope = Scope::default();
+        let mut pending: Vec<_> = self.sizes.iter().collect();
+        while let Some(&(first, formula)) = pending.first() {
+            let worked =
+                |(at, (_, size)): (usize, &(_, &Expr))| Some((at, scope.whole(size).ok()?));
+            let Some((at, value)) = pending.iter().enumerate().find_map(worked) else {
+                // With the other sizes given a value, what remains is this one's own fault.
+                let others = pending.iter().map(|(name, _)| ((*name).clone(), 1));
+                let lenient = Scope::new(others.chain(scope.sizes().iter().cloned()));
+                let fault = pending
+                    .iter()
+                    .find_map(|(name, size)| Some((*name, lenient.whole(size).err()?)));
+                let circle = || (first, format!("`{formula}` leads back to itself"));
+                let (name, problem) = fault.unwrap_or_else(circle);
+                return Err(format!("the size `{name}`: {problem}").into());
+            };
+            scope = scope.with_size(pending.remove(at).0, value);
+        }
+        Ok(scope)
+    }
+}
+
+pub(super) fn interpolate(options: &str, scope: &Scope<'_>) -> Result<String, Error> {
+    let mut pieces = options.split('{');
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let parts = piece.split_once('}');
+        let (formula, rest) = parts.ok_or_else(|| "a `{` is never closed".to_owned())?;
+        text += &format!("{}{rest}", scope.whole(&formula.parse()?)?);
+    }
+    Ok(text)
+}
