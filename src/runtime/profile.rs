@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::finding::LongRunning;
 use crate::frontend::Target;
 use crate::sim::Work;
+use crate::source::pasted_hint;
 
 /// The version of the profile file format.
 const FORMAT: i64 = 1;
@@ -97,7 +98,7 @@ impl Profile {
     /// Reads a profile file: TOML with a `version`, perhaps a `base` profile, and the fields that
     /// differ from it. `name` serves unless the file gives one.
     pub fn parse(name: &str, text: &str) -> Result<Profile, String> {
-        let mut given: toml::Table = text.parse().map_err(|error| format!("{error}"))?;
+        let mut given: toml::Table = text.parse().map_err(|error| unreadable(text, &error))?;
         check_version(given.remove("version"))?;
         let base = match given.remove("base") {
             None => Profile::default(),
@@ -198,6 +199,13 @@ impl Profile {
     }
 }
 
+fn unreadable(text: &str, error: &toml::de::Error) -> String {
+    let before = error.span().and_then(|span| text.get(..span.start));
+    let line = before.and_then(|before| text.lines().nth(before.matches('\n').count()));
+    let hint = pasted_hint(line.unwrap_or_default());
+    format!("{}{hint}", error.to_string().trim_end())
+}
+
 fn check_version(version: Option<toml::Value>) -> Result<(), String> {
     match version.as_ref().and_then(toml::Value::as_integer) {
         Some(FORMAT) => Ok(()),
@@ -247,6 +255,7 @@ mod tests {
         assert!(error("version = 1\nbase = 'nvidea'").ends_with("mean `nvidia`?"));
         assert!(error("version = 1\ndouble = 3").starts_with("`double`: invalid type"));
         assert!(error("version = 1\nsub_group_size = 65").contains("from 1 to 64"));
+        assert!(error("version = 1\nbase = \u{201c}nvidia\u{201d}").contains("U+201C"));
         assert!(error("version = 2").contains("newer playground"));
         assert!(error("double = true").contains("version = 1"));
     }
