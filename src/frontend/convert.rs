@@ -17,6 +17,13 @@ impl Builder {
                 let truth = self.cast(Scalar::I32, Scalar::U8, truth);
                 Ok(Value::new(Type::Bool, vec![truth]))
             }
+            // Assigned to a vector, true is -1.
+            (Type::Bool, Type::Vector(..)) => {
+                let truth = self.widen(value, &Type::INT);
+                let truth = self.operand(&truth);
+                let mask = self.unary(UnaryOp::Negate, Scalar::I32, truth);
+                Ok(self.widen(&Value::scalar(Scalar::I32, mask), to))
+            }
             (Type::Bool | Type::Scalar(_), Type::Scalar(_) | Type::Vector(..)) => {
                 Ok(self.widen(value, to))
             }
@@ -68,11 +75,7 @@ impl Builder {
             return value.clone();
         };
         let operand = self.operand(value);
-        let mut operand = self.cast(from, scalar, operand);
-        // In a vector, true is -1.
-        if value.ty == Type::Bool && width > 1 {
-            operand = self.unary(UnaryOp::Negate, scalar, operand);
-        }
+        let operand = self.cast(from, scalar, operand);
         Value::new(to.clone(), vec![operand; width.into()])
     }
 }

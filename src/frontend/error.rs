@@ -1,7 +1,7 @@
 //! Why a construct cannot be compiled.
 
 use super::limits;
-use crate::finding::{Detail, Diagnostic, Finding, Limit};
+use crate::finding::{Detail, Diagnostic, Finding};
 use crate::source::{Sources, Span};
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -40,23 +40,18 @@ impl Error {
         Error::of(span, Detail::Unsupported { feature })
     }
 
-    /// The program needs more of `what` than a stated limit allows.
-    pub fn limit(span: Span, what: &str, limit: u64, needed: Option<u64>) -> Error {
-        let what = what.to_owned();
-        let limit = Limit {
-            what,
-            limit,
-            needed,
-        };
-        Error::of(span, Detail::LimitExceeded(limit))
-    }
-
-    fn of(span: Span, detail: Detail) -> Error {
+    pub fn of(span: Span, detail: Detail) -> Error {
         Error(Some(Box::new(Cause {
             span,
             detail,
             related: None,
         })))
+    }
+
+    pub fn is_limit(&self) -> bool {
+        self.0
+            .as_ref()
+            .is_some_and(|cause| matches!(cause.detail, Detail::LimitExceeded(_)))
     }
 
     /// Adds the words shown under the highlighted text.
@@ -131,9 +126,7 @@ impl Errors {
 
     /// Nothing is worth doing after too many errors, or past a limit.
     pub fn is_full(&self) -> bool {
-        let last = self.0.last().and_then(|error| error.0.as_deref());
-        self.0.len() >= limits::ERRORS
-            || last.is_some_and(|cause| matches!(cause.detail, Detail::LimitExceeded(_)))
+        self.0.len() >= limits::ERRORS || self.0.last().is_some_and(Error::is_limit)
     }
 
     pub fn into_result(self) -> std::result::Result<(), Errors> {

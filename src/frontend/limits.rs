@@ -1,10 +1,21 @@
 //! The stated limits of the front end.
 
 use super::error::{Error, Result};
+use crate::finding::{self, Detail};
 use crate::source::Span;
 
 /// Errors after which a unit is given up.
 pub const ERRORS: usize = 20;
+
+pub const SOURCE_BYTES: Limit = Limit::new("bytes of source text, with headers", 32 << 20);
+pub const TOKENS: Limit = Limit::new(
+    "tokens read from source text and expanded macros",
+    4_000_000,
+);
+pub const INCLUDE_DEPTH: Limit = Limit::new("levels of nested #include", 200);
+pub const INCLUDES: Limit = Limit::new("searches for a header", 100_000);
+pub const MACRO_NESTING: Limit =
+    Limit::new("levels of nesting in macro arguments or in an #if", 200);
 
 pub const NESTING: Limit = Limit::new("levels of nested brackets, operators and statements", 500);
 pub const TYPE_DEPTH: Limit = Limit::new("levels of pointers, arrays and structs in one type", 64);
@@ -26,6 +37,7 @@ pub const INSTRUCTIONS: Limit = Limit::new(
 /// Room for the deepest nesting that the limits allow, in a build without optimisation.
 pub const STACK_BYTES: usize = 128 << 20;
 
+#[derive(Clone, Copy)]
 pub struct Limit {
     what: &'static str,
     most: u64,
@@ -47,9 +59,18 @@ impl Limit {
     }
 
     fn allow(&self, amount: u64, needed: Option<u64>, span: Span) -> Result<()> {
-        if amount > self.most {
-            return Err(Error::limit(span, self.what, self.most, needed));
-        }
-        Ok(())
+        self.exceeded(amount, needed)
+            .map_or(Ok(()), |detail| Err(Error::of(span, detail)))
+    }
+
+    /// What to report, if `amount` is too much.
+    pub fn exceeded(&self, amount: u64, needed: Option<u64>) -> Option<Detail> {
+        (amount > self.most).then(|| {
+            Detail::LimitExceeded(finding::Limit {
+                what: self.what.to_owned(),
+                limit: self.most,
+                needed,
+            })
+        })
     }
 }

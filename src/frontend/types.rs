@@ -60,14 +60,7 @@ impl Type {
 
     /// Reads a name such as `uint` or `float4`.
     pub fn from_numeric_name(name: &str) -> Option<Type> {
-        let (stem, digits) = name.split_at(name.trim_end_matches(char::is_numeric).len());
-        let scalar = Scalar::ALL.into_iter().find(|s| s.name() == stem)?;
-        let width = match digits {
-            "" => 1,
-            "2" | "3" | "4" | "8" | "16" => digits.parse().ok()?,
-            _ => return None,
-        };
-        Some(Type::numeric(scalar, width))
+        Scalar::with_width(name).map(|(scalar, width)| Type::numeric(scalar, width))
     }
 
     /// The component type and width of `bool`, a scalar or a vector.

@@ -66,6 +66,17 @@ impl Scalar {
         [Self::U8, Self::U16, Self::U32, Self::U64][self.size().ilog2() as usize]
     }
 
+    /// The component type and the width of a name such as `uint` or `float4`.
+    pub fn with_width(name: &str) -> Option<(Scalar, u8)> {
+        let (stem, digits) = name.split_at(name.trim_end_matches(char::is_numeric).len());
+        let scalar = Scalar::ALL.into_iter().find(|ty| ty.name() == stem)?;
+        match digits {
+            "" => Some((scalar, 1)),
+            "2" | "3" | "4" | "8" | "16" => Some((scalar, digits.parse().ok()?)),
+            _ => None,
+        }
+    }
+
     /// Drops the bits that the type does not have.
     #[inline]
     pub const fn truncate(self, bits: u64) -> u64 {

@@ -41,14 +41,8 @@ impl Layout {
 
     /// The layout of a type such as `int` or `float4`.
     pub fn named(name: &str) -> Option<Layout> {
-        Scalar::ALL.into_iter().find_map(|scalar| {
-            let width = match name.strip_prefix(scalar.name())? {
-                "" => 1,
-                width @ ("2" | "3" | "4" | "8" | "16") => width.parse().ok()?,
-                _ => return None,
-            };
-            Some(Layout::of(&DataType::Numeric { scalar, width }))
-        })
+        let (scalar, width) = Scalar::with_width(name)?;
+        Some(Layout::of(&DataType::Numeric { scalar, width }))
     }
 
     /// The offset and type of the `index`th scalar of an array.

@@ -190,10 +190,11 @@ impl Lowering<'_> {
         let mut results = Vec::new();
         for (value, span, end) in [first, second] {
             self.builder.resume(end);
-            let value = if ty == Type::Void {
-                Value::void()
-            } else {
-                self.convert(&value, &ty, span)?
+            let value = match (&value.ty, &ty) {
+                (_, Type::Void) => Value::void(),
+                // As an operand, and unlike in an assignment, true is 1 in a vector too.
+                (Type::Bool, Type::Vector(..)) => self.builder.widen(&value, &ty),
+                _ => self.convert(&value, &ty, span)?,
             };
             if matches!(truth, Operand::Reg(_)) {
                 self.fill(&slot, &value);

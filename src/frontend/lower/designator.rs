@@ -1,5 +1,7 @@
 //! Walks the parts of an array or a struct: in order, or as designators say.
 
+use std::collections::BTreeMap;
+
 use super::Lowering;
 use crate::frontend::error::{Error, Result};
 use crate::frontend::syntax::ast::Designator;
@@ -93,6 +95,27 @@ impl Path {
 
     pub fn enter(&mut self, whole: Part) {
         self.0.push(Cursor { whole, next: 0 });
+    }
+}
+
+/// The bytes that one list has given values: disjoint ranges, by their start.
+#[derive(Default)]
+pub struct Given(BTreeMap<u64, u64>);
+
+impl Given {
+    /// A scalar simply replaces an earlier value, but braces would also have to clear what they omit.
+    pub fn add(&mut self, part: &Part, span: Span) -> Result<()> {
+        let end = part.offset.saturating_add(part.ty.size().unwrap_or(0));
+        let before = self.0.range(..end).next_back();
+        if before.is_none_or(|(_, &earlier_end)| earlier_end <= part.offset) {
+            self.0.insert(part.offset, end);
+        } else if part.ty.is_aggregate() {
+            return Err(Error::unsupported(
+                span,
+                "two initialisers for one inner array or struct",
+            ));
+        }
+        Ok(())
     }
 }
 

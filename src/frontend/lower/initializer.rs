@@ -1,7 +1,7 @@
 //! Initialisers, with C's designators and optional inner braces.
 
 use super::Lowering;
-use super::designator::{Part, Path};
+use super::designator::{Given, Part, Path};
 use super::place::{Place, Term};
 use super::vector::wrong_count;
 use crate::frontend::builder::start_of;
@@ -227,6 +227,11 @@ impl Lowering<'_> {
         list: &InitializerList,
     ) -> Result<u64> {
         let (mut path, mut len) = (Path::new(whole.clone()), 0);
+        let may_go_back = list
+            .items
+            .iter()
+            .any(|(designators, _)| !designators.is_empty());
+        let mut given = Given::default();
         for (designators, item) in &list.items {
             let first_hole = self.holes.len();
             if !designators.is_empty() {
@@ -239,6 +244,9 @@ impl Lowering<'_> {
                     self.initialize_unbraced(sink, &mut path, item, expr)?
                 }
                 _ => drop(self.initialize_part(sink, &part, item)?),
+            }
+            if may_go_back {
+                given.add(&path.current(item.span())?, item.span())?;
             }
             len = len.max(path.outermost_position().saturating_add(1));
             path.advance();

@@ -2,7 +2,9 @@
 
 use super::expand::Item;
 use super::lexer::{is_punct, spelling, word};
-use super::{Flow, Mistake, NESTING, Preprocessor};
+use super::{Flow, Preprocessor};
+use crate::frontend::error::{Error, Result};
+use crate::frontend::limits::MACRO_NESTING;
 use crate::frontend::literal;
 use crate::frontend::syntax::ast::Infix;
 use crate::frontend::token::{Token, TokenKind};
@@ -41,10 +43,7 @@ impl Preprocessor<'_> {
         };
         match reader.whole() {
             Ok(value) => Ok(value.bits != 0),
-            Err(mistake) => {
-                self.within(NESTING, reader.depth, Some(mistake.span))?;
-                self.report(mistake).map(|()| false)
-            }
+            Err(error) => self.report(error).map(|()| false),
         }
     }
 
@@ -54,7 +53,7 @@ impl Preprocessor<'_> {
         let operand = self.next_written()?;
         let name = operand.as_ref().and_then(|item| word(&item.token));
         if name.is_none() || (parenthesised && !self.take(")")?) {
-            self.report(Mistake::new(
+            self.report(Error::new(
                 span,
                 "expected `defined NAME` or `defined(NAME)`",
             ))?;
@@ -64,7 +63,7 @@ impl Preprocessor<'_> {
     }
 }
 
-type Reading = Result<Number, Mistake>;
+type Reading = Result<Number>;
 
 /// Where `used` is false the value is thrown away, so dividing by zero is no mistake.
 struct Reader<'a> {
@@ -95,23 +94,23 @@ impl<'a> Reader<'a> {
             && self.advance().is_some()
     }
 
-    fn expect(&mut self, punct: &str) -> Result<(), Mistake> {
+    fn expect(&mut self, punct: &str) -> Result<()> {
         if self.take(punct) {
             return Ok(());
         }
         Err(self.expected(&format!("`{punct}`")))
     }
 
-    fn expected(&self, what: &str) -> Mistake {
+    fn expected(&self, what: &str) -> Error {
         match self.rest.first() {
             Some(found) => {
                 let message = format!(
                     "expected {what} in this condition, found `{}`",
                     spelling(found)
                 );
-                Mistake::new(found.span, message)
+                Error::new(found.span, message)
             }
-            None => Mistake::new(
+            None => Error::new(
                 self.last,
                 format!("expected {what} before the condition ends"),
             ),
@@ -120,9 +119,7 @@ impl<'a> Reader<'a> {
 
     fn nested(&mut self, read: fn(&mut Self, bool) -> Reading, used: bool) -> Reading {
         self.depth += 1;
-        if self.depth > NESTING.limit {
-            return Err(Mistake::new(self.last, NESTING.what));
-        }
+        MACRO_NESTING.check_count(self.depth, self.last)?;
         let value = read(self, used)?;
         self.depth -= 1;
         Ok(value)
@@ -165,7 +162,7 @@ impl<'a> Reader<'a> {
                 Operator::Plain(Infix::Arithmetic(BinaryOp::Div | BinaryOp::Rem))
             );
             if used && divides && right.bits == 0 {
-                return Err(Mistake::new(span, "this condition divides by zero")
+                return Err(Error::new(span, "this condition divides by zero")
                     .help("in `#if`, a name that is not a macro counts as 0"));
             }
             left = apply(op, left, right);

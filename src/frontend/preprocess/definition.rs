@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::Mistake;
 use super::lexer::{is_punct, word};
+use crate::frontend::error::{Error, Result};
 use crate::frontend::token::{Token, TokenKind};
 use crate::source::Span;
 
@@ -52,10 +52,10 @@ pub enum PartKind {
 type Parameters<'a> = FxHashMap<&'a str, usize>;
 
 /// Reads what follows `#define`.
-pub fn parse(line: &[Token], directive: Span) -> Result<(Arc<str>, Macro), Mistake> {
+pub fn parse(line: &[Token], directive: Span) -> Result<(Arc<str>, Macro)> {
     let name = macro_name(line, directive)?;
     if &*name == "defined" {
-        return Err(Mistake::new(
+        return Err(Error::new(
             line[0].span,
             "`defined` cannot be the name of a macro",
         ));
@@ -71,7 +71,7 @@ pub fn parse(line: &[Token], directive: Span) -> Result<(Arc<str>, Macro), Mista
         .filter(|open| is_punct(open, "(") && !open.spaced)
     {
         let Some(close) = body.iter().position(|token| is_punct(token, ")")) else {
-            return Err(Mistake::new(
+            return Err(Error::new(
                 open.span,
                 "expected `)` after the macro's parameters",
             ));
@@ -85,17 +85,17 @@ pub fn parse(line: &[Token], directive: Span) -> Result<(Arc<str>, Macro), Mista
 }
 
 /// The name that starts the rest of a directive's line.
-pub fn macro_name(line: &[Token], directive: Span) -> Result<Arc<str>, Mistake> {
+pub fn macro_name(line: &[Token], directive: Span) -> Result<Arc<str>> {
     match line.first().map(|token| &token.kind) {
         Some(TokenKind::Word(name)) => Ok(name.clone()),
         _ => {
             let span = line.first().map_or(directive, |token| token.span);
-            Err(Mistake::new(span, "expected the name of a macro"))
+            Err(Error::new(span, "expected the name of a macro"))
         }
     }
 }
 
-fn parameters(list: &[Token], open: Span) -> Result<(Parameters<'_>, bool), Mistake> {
+fn parameters(list: &[Token], open: Span) -> Result<(Parameters<'_>, bool)> {
     let mut names = Parameters::default();
     let mut variadic = false;
     for entry in list
@@ -111,11 +111,11 @@ fn parameters(list: &[Token], open: Span) -> Result<(Parameters<'_>, bool), Mist
             _ => None,
         };
         let Some(name) = name else {
-            return Err(Mistake::new(span, "expected the name of a macro parameter")
+            return Err(Error::new(span, "expected the name of a macro parameter")
                 .help("a macro's parameters are bare names, with no types, and `...` comes last"));
         };
         if names.insert(name, names.len()).is_some() {
-            return Err(Mistake::new(
+            return Err(Error::new(
                 span,
                 format!("the macro has two parameters named `{name}`"),
             ));
@@ -125,10 +125,10 @@ fn parameters(list: &[Token], open: Span) -> Result<(Parameters<'_>, bool), Mist
     Ok((names, variadic))
 }
 
-fn parts(body: &[Token], names: &Parameters<'_>, owner: &Macro) -> Result<Vec<Part>, Mistake> {
+fn parts(body: &[Token], names: &Parameters<'_>, owner: &Macro) -> Result<Vec<Part>> {
     let mut ends = body.first().into_iter().chain(body.last());
     if let Some(end) = ends.find(|token| is_punct(token, "##")) {
-        return Err(Mistake::new(end.span, "`##` needs a token on each side"));
+        return Err(Error::new(end.span, "`##` needs a token on each side"));
     }
     let parameter = |token: &Token| names.get(word(token)?).copied();
     let mut parts: Vec<Part> = Vec::with_capacity(body.len());
@@ -143,7 +143,7 @@ fn parts(body: &[Token], names: &Parameters<'_>, owner: &Macro) -> Result<Vec<Pa
         } else if is_punct(token, "#") && owner.parameters.is_some() {
             let Some(index) = rest.first().and_then(parameter) else {
                 return Err(
-                    Mistake::new(token.span, "`#` must be followed by a macro parameter").help(
+                    Error::new(token.span, "`#` must be followed by a macro parameter").help(
                         "a directive cannot stand in a macro; for a pragma, use `_Pragma(\"...\")`",
                     ),
                 );
@@ -172,7 +172,7 @@ fn parts(body: &[Token], names: &Parameters<'_>, owner: &Macro) -> Result<Vec<Pa
 }
 
 /// The index of the `)` that closes `__VA_OPT__`.
-fn optional_end(rest: &[Token], keyword: Span) -> Result<usize, Mistake> {
+fn optional_end(rest: &[Token], keyword: Span) -> Result<usize> {
     let mut depth = 0;
     for (at, token) in rest.iter().enumerate() {
         depth += i32::from(is_punct(token, "(")) - i32::from(is_punct(token, ")"));
@@ -182,7 +182,7 @@ fn optional_end(rest: &[Token], keyword: Span) -> Result<usize, Mistake> {
             _ => break,
         }
     }
-    Err(Mistake::new(
+    Err(Error::new(
         keyword,
         "`__VA_OPT__` needs its text in parentheses, and does not nest",
     ))

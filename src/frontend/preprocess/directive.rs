@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use super::definition::{self, macro_name};
 use super::lexer::{is_punct, spell_all, spelling, word};
-use super::{Flow, Mistake, Preprocessor, Stop};
-use crate::finding::{Detail, Finding};
+use super::{Flow, Preprocessor};
+use crate::frontend::error::{Error, Result};
+
 use crate::frontend::token::{Token, TokenKind};
 use crate::source::Span;
 
@@ -55,12 +56,11 @@ impl Preprocessor<'_> {
             return Ok(());
         };
         if let Some(start) = file.lexer.unclosed_comment {
-            return self.give_up(
-                Mistake::new(start, "this comment never ends").help("close it with `*/`"),
-            );
+            return self
+                .give_up(Error::new(start, "this comment never ends").help("close it with `*/`"));
         }
         match file.conditionals.last() {
-            Some(open) => self.give_up(Mistake::new(open.opened, "this condition has no `#endif`")),
+            Some(open) => self.give_up(Error::new(open.opened, "this condition has no `#endif`")),
             None => Ok(()),
         }
     }
@@ -116,20 +116,15 @@ impl Preprocessor<'_> {
                 Ok(())
             }
             "pragma" if line.first().and_then(word) == Some("pack") => {
-                let feature = "`#pragma pack` (use `__attribute__((packed))`)".to_owned();
-                let location = self.sources.excerpt(span);
-                self.findings.push(Finding::new(
-                    Detail::Unsupported { feature },
-                    Some(location),
-                ));
-                return Err(Stop);
+                let feature = "`#pragma pack` (use `__attribute__((packed))`)";
+                return self.give_up(Error::unsupported(span, feature));
             }
             "pragma" if self.unit.options.warnings_are_errors => self.check_extension(&line),
             "pragma" | "warning" | "ident" => Ok(()),
             "error" => {
                 self.pasted = None;
                 let whole = line.last().map_or(span, |last| span.to(last.span));
-                Err(Mistake::new(whole, format!("#error {}", spell_all(&line))))
+                Err(Error::new(whole, format!("#error {}", spell_all(&line))))
             }
             "line" => {
                 let line = self.expand_line(line)?;
@@ -140,18 +135,18 @@ impl Preprocessor<'_> {
             }
             unknown => Err(unknown_directive(unknown, span)),
         };
-        outcome.or_else(|mistake| self.report(mistake))
+        outcome.or_else(|error| self.report(error))
     }
 
     /// Compilers warn when an extension that the device lacks is enabled.
-    fn check_extension(&self, line: &[Token]) -> Result<(), Mistake> {
+    fn check_extension(&self, line: &[Token]) -> Result<()> {
         let words: Vec<_> = line.iter().filter_map(word).collect();
         match words[..] {
             ["OPENCL", "EXTENSION", name, "enable"]
                 if name != "all" && !self.macros.contains_key(name) =>
             {
                 let message = format!("this device has no extension `{name}`");
-                Err(Mistake::new(line[2].span, message)
+                Err(Error::new(line[2].span, message)
                     .help("remove the line, or build without `-Werror`"))
             }
             _ => Ok(()),
@@ -172,14 +167,14 @@ impl Preprocessor<'_> {
 
     fn next_branch(&mut self, name: &str, span: Span) -> Flow {
         let Some(mut open) = self.conditionals().pop() else {
-            return self.report(Mistake::new(
+            return self.report(Error::new(
                 span,
                 format!("`#{name}` has no `#if` before it"),
             ));
         };
         if name != "endif" {
             if open.had_else {
-                self.report(Mistake::new(span, format!("`#{name}` comes after `#else`")))?;
+                self.report(Error::new(span, format!("`#{name}` comes after `#else`")))?;
             }
             open.had_else |= name == "else";
             open.live = !open.settled && (name == "else" || self.test(name, span)?);
@@ -198,19 +193,14 @@ impl Preprocessor<'_> {
         }
         match macro_name(&line, span) {
             Ok(name) => Ok(self.macros.contains_key(&name) != directive.ends_with("ndef")),
-            Err(mistake) => self.report(mistake).map(|()| false),
+            Err(error) => self.report(error).map(|()| false),
         }
     }
 
     /// `#line` changes `__LINE__` and `__FILE__`. Findings keep the lines of the text as given.
-    fn renumber(
-        &mut self,
-        number: Option<&Token>,
-        name: Option<&Token>,
-        span: Span,
-    ) -> Result<(), Mistake> {
+    fn renumber(&mut self, number: Option<&Token>, name: Option<&Token>, span: Span) -> Result<()> {
         let Some(next) = number.and_then(|token| spelling(token).parse::<u32>().ok()) else {
-            return Err(Mistake::new(span, "expected a line number"));
+            return Err(Error::new(span, "expected a line number"));
         };
         let shift = i64::from(next) - i64::from(self.sources.line(span)) - 1;
         if let Some(file) = self.files.last_mut() {
@@ -242,11 +232,11 @@ fn is_live(conditionals: &[Conditional]) -> bool {
     conditionals.last().is_none_or(|innermost| innermost.live)
 }
 
-fn unknown_directive(name: &str, span: Span) -> Mistake {
-    let mistake = Mistake::new(span, format!("there is no directive `#{name}`"));
+fn unknown_directive(name: &str, span: Span) -> Error {
+    let error = Error::new(span, format!("there is no directive `#{name}`"));
     let distance = |known: &&&str| strsim::osa_distance(known, name);
     match DIRECTIVES.iter().min_by_key(distance) {
-        Some(near) if distance(&near) <= 2 => mistake.help(format!("did you mean `#{near}`?")),
-        _ => mistake,
+        Some(near) if distance(&near) <= 2 => error.help(format!("did you mean `#{near}`?")),
+        _ => error,
     }
 }

@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use super::definition::{Computed, Macro, PartKind};
 use super::lexer::{Lexer, is_punct, spell_all, spelling, word};
-use super::{Flow, Mistake, NESTING, Preprocessor, weight};
+use super::{Flow, Preprocessor, weight};
+use crate::frontend::error::Error;
+use crate::frontend::limits::MACRO_NESTING;
 use crate::frontend::token::{Token, TokenKind};
 use crate::source::{Expansion, Span};
 
@@ -81,7 +83,7 @@ impl Preprocessor<'_> {
     pub(super) fn expand_alone(&mut self, items: Vec<Item>) -> Flow<Vec<Item>> {
         let span = items.first().map(|item| item.token.span);
         self.used.nesting += 1;
-        self.within(NESTING, self.used.nesting, span)?;
+        self.within(MACRO_NESTING, self.used.nesting, span)?;
         let outer = self.floor.replace(self.pending.len());
         let mut expanded = Vec::with_capacity(items.len());
         self.read_next(items, None);
@@ -202,7 +204,7 @@ impl Preprocessor<'_> {
                     "this call of the macro `{}` has no closing `)`",
                     spelling(name)
                 );
-                return self.give_up(Mistake::new(name.span, message));
+                return self.give_up(Error::new(name.span, message));
             };
             let is_last = definition.variadic && lists.len() + 1 == wanted;
             match item.token.kind {
@@ -221,7 +223,7 @@ impl Preprocessor<'_> {
             lists.push(list);
         }
         if lists.len() > wanted || lists.len() + usize::from(definition.variadic) < wanted {
-            self.report(self.wrong_count(name, definition, lists.len(), call))?;
+            self.report(Self::wrong_count(name, definition, lists.len(), call))?;
         }
         lists.resize(wanted, Vec::new());
         let argument = |written| Argument {
@@ -231,7 +233,7 @@ impl Preprocessor<'_> {
         Ok((lists.into_iter().map(argument).collect(), call))
     }
 
-    fn wrong_count(&self, name: &Token, definition: &Macro, given: usize, call: Span) -> Mistake {
+    fn wrong_count(name: &Token, definition: &Macro, given: usize, call: Span) -> Error {
         let wanted = definition.parameters.unwrap_or(0) - usize::from(definition.variadic);
         let message = format!(
             "the macro `{}` takes {}{wanted} argument{}, but is given {given}",
@@ -239,10 +241,11 @@ impl Preprocessor<'_> {
             if definition.variadic { "at least " } else { "" },
             if wanted == 1 { "" } else { "s" },
         );
-        let mut mistake = Mistake::new(call, message);
-        let origin = |span| (self.sources.excerpt(span), "defined here".to_owned());
-        mistake.diagnostic.related = definition.defined_at.map(origin);
-        mistake
+        let error = Error::new(call, message);
+        match definition.defined_at {
+            Some(span) => error.related(span, "defined here"),
+            None => error,
+        }
     }
 
     fn substitute(
@@ -329,7 +332,7 @@ impl Preprocessor<'_> {
                 spelling(first),
                 spelling(second)
             );
-            return self.report(Mistake::new(span, message));
+            return self.report(Error::new(span, message));
         };
         let spaced = first.spaced;
         items[right - 1] = Token {

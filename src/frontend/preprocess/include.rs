@@ -4,8 +4,10 @@ use std::rc::Rc;
 
 use super::directive::Conditional;
 use super::lexer::{Lexer, Spliced, is_punct, spell_all};
-use super::{Flow, INCLUDE_DEPTH, INCLUDES, Mistake, Preprocessor, SOURCE_BYTES};
+use super::{Flow, Preprocessor};
 use crate::frontend::Include;
+use crate::frontend::error::Error;
+use crate::frontend::limits::{INCLUDE_DEPTH, INCLUDES, SOURCE_BYTES};
 use crate::frontend::token::{Token, TokenKind};
 use crate::source::{FileId, Span};
 
@@ -40,7 +42,7 @@ struct HeaderName {
 
 enum Search {
     Found(Header),
-    Failed(Mistake),
+    Failed(Error),
 }
 
 impl Preprocessor<'_> {
@@ -93,7 +95,7 @@ impl Preprocessor<'_> {
             Search::Found(header) if header.once => Ok(()),
             Search::Found(header) => self.open(header, Some(name.span)),
             Search::Failed(_) if BUILT_IN_HEADERS.contains(&name.path.as_str()) => Ok(()),
-            Search::Failed(mistake) => self.give_up(mistake),
+            Search::Failed(error) => self.give_up(error),
         }
     }
 
@@ -122,7 +124,7 @@ impl Preprocessor<'_> {
         match name {
             Some(name) => Ok(name),
             None => self.give_up(
-                Mistake::new(span, "expected the name of a header")
+                Error::new(span, "expected the name of a header")
                     .help("write it in straight quotes, as in `#include \"common.h\"`"),
             ),
         }
@@ -152,7 +154,7 @@ impl Preprocessor<'_> {
                 }
                 Include::Refused(reason) => {
                     let message = format!("cannot include `{}`: {reason}", name.path);
-                    return Ok(Search::Failed(Mistake::new(name.span, message)));
+                    return Ok(Search::Failed(Error::new(name.span, message)));
                 }
                 Include::Missing => {}
             }
@@ -161,13 +163,13 @@ impl Preprocessor<'_> {
     }
 }
 
-fn not_found(name: &HeaderName) -> Mistake {
+fn not_found(name: &HeaderName) -> Error {
     let help = if C_HEADERS.contains(&name.path.as_str()) {
         "OpenCL C has no C library, and its built-in functions need no header: remove this line"
     } else {
         "put it beside this file, or name its folder with `-I FOLDER`"
     };
-    Mistake::new(name.span, format!("cannot find the header `{}`", name.path)).help(help)
+    Error::new(name.span, format!("cannot find the header `{}`", name.path)).help(help)
 }
 
 fn written_name(line: &[Token]) -> Option<HeaderName> {

@@ -18,43 +18,16 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::error::Error;
+use super::limits::{self, Limit, TOKENS};
 use super::syntax::stray;
 use super::token::Token;
 use super::{Target, Unit};
-use crate::finding::{Detail, Diagnostic, Finding, Limit};
+use crate::finding::Finding;
 use crate::source::{Sources, Span};
 use definition::Macro;
 use expand::Pending;
 use include::{Header, OpenFile};
-
-/// A stated limit.
-#[derive(Clone, Copy)]
-struct Bound {
-    what: &'static str,
-    limit: usize,
-}
-
-const SOURCE_BYTES: Bound = Bound {
-    what: "bytes of source text, with headers",
-    limit: 32 << 20,
-};
-const TOKENS: Bound = Bound {
-    what: "tokens read from source text and expanded macros",
-    limit: 4_000_000,
-};
-const INCLUDE_DEPTH: Bound = Bound {
-    what: "levels of nested #include",
-    limit: 200,
-};
-const INCLUDES: Bound = Bound {
-    what: "searches for a header",
-    limit: 100_000,
-};
-const NESTING: Bound = Bound {
-    what: "levels of nesting in macro arguments or in an #if",
-    limit: 200,
-};
-const ERRORS_SHOWN: usize = 20;
 
 /// Gives the tokens of a unit, or none when a finding ended the work early. The unit's file is the
 /// first that is added to `sources`.
@@ -80,27 +53,6 @@ pub fn run(unit: Unit<'_>, target: &Target, sources: &mut Sources) -> (Vec<Token
 struct Stop;
 
 type Flow<T = ()> = Result<T, Stop>;
-
-/// A mistake in a directive or a macro call, after which preprocessing can go on.
-struct Mistake {
-    span: Span,
-    diagnostic: Box<Diagnostic>,
-}
-
-impl Mistake {
-    fn new(span: Span, message: impl Into<String>) -> Mistake {
-        let diagnostic = Box::new(Diagnostic {
-            message: message.into(),
-            ..Diagnostic::default()
-        });
-        Mistake { span, diagnostic }
-    }
-
-    fn help(mut self, help: impl Into<String>) -> Mistake {
-        self.diagnostic.help = Some(help.into());
-        self
-    }
-}
 
 #[derive(Default)]
 struct Usage {
@@ -142,40 +94,31 @@ impl Preprocessor<'_> {
         Ok(tokens)
     }
 
-    fn report(&mut self, mistake: Mistake) -> Flow {
-        if let Some((character, span)) = self.pasted {
-            let error = stray::error(character, span);
-            self.findings.extend(error.into_finding(self.sources));
-            return Err(Stop);
-        }
-        let location = self.sources.excerpt(mistake.span);
-        let detail = Detail::CompileError(*mistake.diagnostic);
-        self.findings.push(Finding::new(detail, Some(location)));
-        if self.findings.len() < ERRORS_SHOWN {
-            Ok(())
-        } else {
-            Err(Stop)
-        }
+    /// Records a mistake, after which preprocessing can go on.
+    fn report(&mut self, error: Error) -> Flow {
+        let pasted = self
+            .pasted
+            .map(|(character, span)| stray::error(character, span));
+        let is_last =
+            pasted.is_some() || error.is_limit() || self.findings.len() + 1 >= limits::ERRORS;
+        self.findings
+            .extend(pasted.unwrap_or(error).into_finding(self.sources));
+        if is_last { Err(Stop) } else { Ok(()) }
     }
 
     /// Reports a mistake that would make whatever follows it misleading.
-    fn give_up<T>(&mut self, mistake: Mistake) -> Flow<T> {
-        self.report(mistake)?;
+    fn give_up<T>(&mut self, error: Error) -> Flow<T> {
+        self.report(error)?;
         Err(Stop)
     }
 
-    fn within(&mut self, bound: Bound, used: usize, span: Option<Span>) -> Flow {
-        if used <= bound.limit {
+    /// There is no span before the first file is read.
+    fn within(&mut self, limit: Limit, used: usize, span: Option<Span>) -> Flow {
+        let Some(detail) = limit.exceeded(used as u64, None) else {
             return Ok(());
-        }
-        let limit = Limit {
-            what: bound.what.to_owned(),
-            limit: bound.limit as u64,
-            needed: None,
         };
         let location = span.map(|span| self.sources.excerpt(span));
-        self.findings
-            .push(Finding::new(Detail::LimitExceeded(limit), location));
+        self.findings.push(Finding::new(detail, location));
         Err(Stop)
     }
 

@@ -1,5 +1,6 @@
 use super::lexer::spelling;
 use super::*;
+use crate::finding::Detail;
 use crate::frontend::{BuildOptions, Include, Includes};
 
 struct Headers;
@@ -169,12 +170,12 @@ fn names_mistakes() {
 
 #[test]
 fn stops_at_its_limits() {
-    fails("#include \"endless.h\"", INCLUDE_DEPTH.what);
-    fails(&format!("#if {}", "(".repeat(9999)), NESTING.what);
+    fails("#include \"endless.h\"", "nested #include");
+    fails(&format!("#if {}", "(".repeat(9999)), "levels of nesting");
     fails(
         &format!("{}1{}", "TWICE(".repeat(999), ")".repeat(999)),
-        NESTING.what,
+        "levels of nesting",
     );
     let doubled = format!("{}1{}", "D(".repeat(40), ")".repeat(40));
-    fails(&format!("#define D(x) x x x x\n{doubled}"), TOKENS.what);
+    fails(&format!("#define D(x) x x x x\n{doubled}"), "tokens");
 }

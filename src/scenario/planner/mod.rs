@@ -11,8 +11,8 @@ use super::contents::{Filler, announced_bytes};
 use super::files::beside;
 use super::names::find;
 use super::{
-    Access, Allocation, Array, Error, Files, Layout, Plan, ProgramSource, Queue, Scenario, Scope,
-    Storage, Value, did_you_mean,
+    Access, Action, Allocation, Array, Error, Files, Layout, Plan, ProgramSource, Queue, Scenario,
+    Scope, Storage, Value, did_you_mean,
 };
 use crate::ir::Program;
 use sizes::interpolate;
@@ -101,6 +101,7 @@ struct Planner<'a> {
 }
 
 impl Planner<'_> {
+    /// Holds the memory to its limits before any is filled.
     fn admit(&self, scenario: &Scenario) -> Result<(), Error> {
         let all = scenario.buffers.iter().chain(&scenario.arrays);
         at_most(
@@ -108,19 +109,19 @@ impl Planner<'_> {
             MAX_ALLOCATIONS,
             all.clone().count() as u64,
         )?;
-        let sizes = all.flat_map(|(name, storage)| {
-            let layout = Layout::named(&storage.type_name);
-            let bytes = layout.map_or(0, |layout| {
-                announced_bytes(&storage.value, &layout, &self.scope)
-            });
-            [
-                bytes,
-                if scenario.expect.contains_key(name) {
-                    bytes
-                } else {
-                    0
-                },
-            ]
+        let expected = all
+            .clone()
+            .filter(|(name, _)| scenario.expect.contains_key(*name));
+        let set = scenario.steps.iter().filter_map(|step| match &step.action {
+            Action::Set(name, _) => scenario.arrays.get_key_value(name),
+            _ => None,
+        });
+        let sizes = all.chain(expected).chain(set).filter_map(|(_, storage)| {
+            Some(announced_bytes(
+                &storage.value,
+                &Layout::named(&storage.type_name)?,
+                &self.scope,
+            ))
         });
         self.filler.admit(sizes).map(drop)
     }

@@ -38,6 +38,12 @@ TEST {
     braced[one] = 9;
     EXPECT(braced.y == 9 && (braced + 1)[one + 2] == 5);
 
+    // True is -1 in a vector that it is assigned to, but 1 as an operand or an argument.
+    bool flag = one;
+    float2 assigned = flag;
+    EXPECT(assigned.x == -1 && (one ? flag : assigned).x == 1);
+    EXPECT(mix((float2)(2), (float2)(5), flag).x == 5);
+
     __global int4 *memory = (__global int4 *)scratch;
     memory[1] = 0;
     memory[one].wx = (int2)(7, 8);
