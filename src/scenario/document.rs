@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use super::Error;
 use crate::source::pasted_hint;
 
-/// Reading TOML takes up to 200 times its size in memory.
+/// Reading TOML takes a hundred times its size in memory, or more.
 const MAX_BYTES: usize = 4 << 20;
 const LONGEST_NAME: usize = 64;
 const MOST_CHOICES: usize = 40;

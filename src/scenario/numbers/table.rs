@@ -64,6 +64,11 @@ impl<'t> Table<'t> {
             .filter(move |field| delimiter.is_some() || !field.is_empty())
     }
 
+    /// Whether a row holds this character: far quicker than a pass over the cells.
+    pub fn has(&self, character: char) -> bool {
+        self.rows.iter().any(|row| row.text.contains(character))
+    }
+
     /// Every field, with its line.
     pub fn cells(&self) -> impl Iterator<Item = (usize, &'t str)> {
         self.rows
@@ -127,12 +132,18 @@ impl<'t> Table<'t> {
 
     /// To pass over an empty cell would move every later number.
     fn check_gaps(&self) -> Result<(), String> {
+        if self.delimiter.is_none() && !self.has('\t') {
+            return Ok(());
+        }
         let cells = |row: Row<'t>| split(row.text, self.delimiter.or(Some('\t')));
         let count = |row: Row<'t>| self.fields(row).count();
         let widest = self.rows.iter().copied().max_by_key(|&row| count(row));
         let (most, room) = widest.map_or((0, 0), |row| (count(row), cells(row).count()));
         for &row in &self.rows {
-            let is_short = room > 1 && count(row) < most && cells(row).count() == room;
+            if !cells(row).any(str::is_empty) {
+                continue;
+            }
+            let is_short = count(row) < most && cells(row).count() == room;
             let gap = match is_short {
                 true => cells(row).skip(self.margin).position(str::is_empty),
                 false => self.fields(row).position(str::is_empty),

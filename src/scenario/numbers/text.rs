@@ -140,7 +140,12 @@ fn one_column(table: &Table<'_>, has_fractions: bool) -> Result<Option<String>, 
 
 /// The file's one decimal mark. The other may separate thousands.
 fn decimal_mark(table: &Table<'_>) -> Result<char, String> {
-    if !table.cells().any(|(_, field)| field.contains(',')) {
+    let may_be_inside = table.has(if table.delimiter == Some(',') {
+        '"'
+    } else {
+        ','
+    });
+    if !may_be_inside || !table.cells().any(|(_, field)| field.contains(',')) {
         return Ok('.');
     }
     let needs = |mark, other| {
@@ -208,14 +213,16 @@ fn first_row_is_no_data(table: &Table<'_>, numbers: &[Number]) -> Option<String>
 
 /// Where `;` separates numbers, or some have no point, `1.234` may be a whole number.
 fn points_mark_thousands(table: &Table<'_>) -> Option<String> {
+    if table.delimiter == Some(',') || !table.has('.') {
+        return None;
+    }
     let mut pointed = table
         .cells()
         .filter(|(_, field)| field.contains('.'))
         .peekable();
     let &(line, field) = pointed.peek()?;
-    let may_be_so = table.delimiter != Some(',')
-        && pointed.all(|(_, field)| parse(field, ',').is_some())
-        && table.cells().all(|(_, field)| !field.contains(','))
+    let may_be_so = pointed.all(|(_, field)| parse(field, ',').is_some())
+        && !table.has(',')
         && (table.delimiter == Some(';') || table.cells().any(|(_, field)| !field.contains('.')));
     may_be_so.then(|| format!("line {line}: the point in `{field}` is read as a decimal one; if it marks thousands, remove it"))
 }
