@@ -26,13 +26,23 @@ use targets::Target;
 static KERNELS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../kernels");
 static SEEDS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../tests/suite/fuzz/seeds");
 
+/// Only the inputs for which `is_wanted` holds are run, and kept.
 #[macro_export]
 macro_rules! target {
     ($name:literal) => {
+        $crate::target!($name, |_| true);
+    };
+    ($name:literal, $is_wanted:expr) => {
         static FUZZER: std::sync::LazyLock<$crate::Fuzzer> =
             std::sync::LazyLock::new(|| $crate::Fuzzer::new($name));
 
-        libfuzzer_sys::fuzz_target!(|input: &[u8]| FUZZER.run(input));
+        libfuzzer_sys::fuzz_target!(|input: &[u8]| -> libfuzzer_sys::Corpus {
+            if !$is_wanted(input) {
+                return libfuzzer_sys::Corpus::Reject;
+            }
+            FUZZER.run(input);
+            libfuzzer_sys::Corpus::Keep
+        });
         libfuzzer_sys::fuzz_mutator!(|room: &mut [u8], len: usize, most: usize, seed: u32| {
             FUZZER.mutate(room, len, most, seed)
         });
