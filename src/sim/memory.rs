@@ -39,6 +39,45 @@ impl<B: Storage<u8>, W: Storage<u64>> Memory<B, W> {
         self.unwritten == 0 || all_marked(&self.written, range)
     }
 
+    /// A range as a memory of its own, unwritten where this one is.
+    pub fn extract(&self, range: Range<usize>) -> Memory {
+        let mut part = Memory::from_bytes(self.bytes[range.clone()].to_vec());
+        part.copy_marks(0, self, range);
+        part
+    }
+
+    /// Copies a range of `source` to `at`; unwritten bytes stay unwritten.
+    #[inline(always)]
+    pub fn copy_from(
+        &mut self,
+        at: usize,
+        source: &Memory<impl Storage<u8>, impl Storage<u64>>,
+        range: Range<usize>,
+    ) {
+        self.bytes[at..at + range.len()].copy_from_slice(&source.bytes[range.clone()]);
+        self.copy_marks(at, source, range);
+    }
+
+    #[inline(always)]
+    fn copy_marks(
+        &mut self,
+        at: usize,
+        source: &Memory<impl Storage<u8>, impl Storage<u64>>,
+        range: Range<usize>,
+    ) {
+        if self.unwritten == 0 && source.unwritten == 0 {
+            return;
+        }
+        let mut from = range.start;
+        for (word, mask) in words(at..at + range.len()) {
+            let marks = bits_from(&source.written, from) << mask.trailing_zeros() & mask;
+            self.unwritten += (self.written[word] & mask).count_ones() as usize;
+            self.unwritten -= marks.count_ones() as usize;
+            self.written[word] = self.written[word] & !mask | marks;
+            from += mask.count_ones() as usize;
+        }
+    }
+
     /// No byte of the range is written.
     pub(super) fn is_blank(&self, range: Range<usize>) -> bool {
         words(range).all(|(word, mask)| self.written[word] & mask == 0)
@@ -99,23 +138,6 @@ impl Memory {
             unwritten: 0,
         }
     }
-
-    /// A range as a memory of its own, unwritten where this one is.
-    pub fn extract(&self, range: Range<usize>) -> Memory {
-        let mut part = Memory::unwritten(range.len());
-        part.copy_from(0, self, range);
-        part
-    }
-
-    /// Copies a range of `source` to `at`; unwritten bytes stay unwritten.
-    pub fn copy_from(&mut self, at: usize, source: &Memory, range: Range<usize>) {
-        self.write(at..at + range.len())
-            .copy_from_slice(&source.bytes[range.clone()]);
-        for gap in source.gaps(range.clone()) {
-            let start = at + gap.start - range.start;
-            self.erase(start..start + gap.len());
-        }
-    }
 }
 
 /// The words of a bitmap that a range of bits overlaps, each with the mask of its part.
@@ -131,6 +153,13 @@ fn words(range: Range<usize>) -> impl Iterator<Item = (usize, u64)> {
         let high = (range.end - word * 64).min(64);
         (word, (u64::MAX >> (64 - (high - low))) << low)
     })
+}
+
+/// The 64 bits that start at any bit.
+#[inline(always)]
+fn bits_from(bitmap: &[u64], start: usize) -> u64 {
+    let next = bitmap.get(start / 64 + 1).copied().unwrap_or(0);
+    ((u128::from(next) << 64 | u128::from(bitmap[start / 64])) >> (start % 64)) as u64
 }
 
 #[inline(always)]
@@ -161,4 +190,33 @@ fn unmark(bitmap: &mut [u64], range: Range<usize>) -> usize {
         bitmap[word] &= !mask;
         count + lost.count_ones() as usize
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_copy_between_any_places_keeps_the_gaps() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..500 {
+            let [source, mut target] = [(); 2].map(|()| {
+                let mut memory = Memory::unwritten(300);
+                for _ in 0..rng.usize(..6) {
+                    let start = rng.usize(..200);
+                    memory
+                        .write(start..start + rng.usize(..100))
+                        .fill(rng.u8(1..));
+                }
+                memory
+            });
+            let (at, from, len) = (rng.usize(..150), rng.usize(..150), rng.usize(..=150));
+            let mut expected = target.bytes.clone();
+            expected[at..at + len].copy_from_slice(&source.bytes[from..from + len]);
+            target.copy_from(at, &source, from..from + len);
+            let zeros = Vec::from_iter((0..300).filter(|&at| expected[at] == 0));
+            assert_eq!(Vec::from_iter(target.gaps(0..300).flatten()), zeros);
+            assert_eq!((target.bytes, target.unwritten), (expected, zeros.len()));
+        }
+    }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::launch::DEFAULT_MAX_STEPS;
 use super::pages::Pages;
-use super::plan::{Numbering, Plan};
+use super::plan::{Numbering, Plan, within};
 use super::{Argument, Launch, Memory};
 use crate::finding::{Limit, Region, WorkItem};
 use crate::ir::{DataType, Passing, Space, pointer};
@@ -101,14 +101,7 @@ pub fn check_size(launch: &Launch<'_>, plan: &Plan) -> Result<(), Limit> {
             allocations as u64,
         ),
     ];
-    match limits.into_iter().find(|(_, limit, needed)| needed > limit) {
-        Some((what, limit, needed)) => Err(Limit {
-            what: what.into(),
-            limit,
-            needed: Some(needed),
-        }),
-        None => Ok(()),
-    }
+    (limits.into_iter()).try_for_each(|(what, limit, needed)| within(what, limit, needed))
 }
 
 impl<'m> Setup<'m> {

@@ -111,6 +111,11 @@ const BODIES: &[&str] = &[
      out[i] = cells[i % 3][i % 5]; out[i + 128] = cells[1][b & 7];",
     "int sum = 0; for (int n = 0; n < 6; n++) sum ^= in[i * 4 + n * 40 - 60] ^ in[i + n + 600]; out[i * 5] = sum;",
     "int part[4]; part[1] = a; for (int n = 0; n < 4; n++) out[i] ^= blank[i + n] + part[(i + n) & 3];",
+    "typedef struct { char c; int v[2]; } S; S s[3], t; t.c = a; t.v[1] = b; s[i % 3] = t; s[1] = s[i % 3];
+     out[i] = s[1].v[1] ^ s[1].c; if (a & 1) out[i + 128] = s[1].v[0];",
+    "typedef struct { int x, y, z; } S; global const S *from = (global const S *)in; S s = from[b & 127];
+     if (a & 2) s = from[5]; ((global S *)out)[i] = s; s = ((global S *)out)[i]; out[384 + i] = s.y;
+     if (i == 3) s = ((global S *)blank)[1];",
     "atomic_add(out + (a & 3), b); atomic_max(out + 8, a); atomic_xor(out + 16 + i / 2, b);",
 ];
 
@@ -205,6 +210,13 @@ fn the_part_of_a_copy_that_fits_arrives() {
     let (outcome, out) = launch(&program, 128, 1, false);
     assert_eq!(outcome.findings[0].code(), Code::OutOfBounds);
     assert_eq!(out.bytes()[510 * 4..], [1, 0, 0, 0, 2, 0, 0, 0]);
+}
+
+#[test]
+fn thousands_of_overlapping_loops_pass_a_limit() {
+    let line = |at: usize| format!("if (a == 77) goto l{}; l{at}: out[i]++;", at / 2);
+    let body = String::from_iter((0..8000).map(line));
+    assert_eq!(codes_within(1000, &body), [Code::LimitExceeded]);
 }
 
 fn codes_within(max_steps: u64, body: &str) -> Vec<Code> {

@@ -193,7 +193,7 @@ impl Machine<'_, '_> {
                             let claimed = page.claim(&piece, run.claimants(N), &claim);
                             claimed.map_err(|clash| clash.in_home(target.home))?;
                         }
-                        let bytes = &mut *page.part_mut().bytes;
+                        let bytes = &mut *page.part_mut(&piece.range).bytes;
                         for (at, lane) in piece
                             .range
                             .step_by(N)

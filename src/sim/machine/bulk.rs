@@ -22,6 +22,8 @@ pub struct Scratch {
     pub results: Vec<u64>,
     /// Each work-item's bytes, by linear local ID.
     staged: Vec<u8>,
+    /// Likewise, for a struct.
+    pub carried: Memory,
 }
 
 impl Scratch {
@@ -33,6 +35,7 @@ impl Scratch {
             runs: Vec::new(),
             results: vec![0; chunks * WIDTH],
             staged,
+            carried: Memory::default(),
         }
     }
 }
@@ -250,7 +253,7 @@ impl Machine<'_, '_> {
                         }
                         let at = run.lane as usize * each + piece.skipped;
                         copy(
-                            page.part_mut().write(piece.range.clone()),
+                            page.part_mut(&piece.range).write(piece.range.clone()),
                             &staged[at..at + piece.range.len()],
                         );
                     }

@@ -17,6 +17,7 @@ mod scalar;
 mod scheduler;
 mod single;
 mod solo;
+mod structs;
 mod touch;
 
 pub use async_copy::Transfer;
@@ -335,8 +336,8 @@ impl<'a, 'm> Machine<'a, 'm> {
     fn run_rarer_effect(&mut self, code: &Code) -> Result<(), Stop> {
         match code {
             Code::Alu(_) | Code::Load(_) => unreachable!("the callers run these"),
-
             Code::Store(place) => self.store(place)?,
+            Code::Copy(places) => self.copy_structs(places)?,
             Code::Atomic(place) => self.atomic(place)?,
             Code::Guard(site) => self.check_guards(*site),
             Code::Other(site) => self.execute(*site)?,

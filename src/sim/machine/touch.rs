@@ -141,7 +141,7 @@ impl Machine<'_, '_> {
                 for piece in pieces(range) {
                     parcel.give_to(
                         piece.skipped,
-                        cursor.page(piece.page).part_mut(),
+                        cursor.page(piece.page).part_mut(&piece.range),
                         piece.range,
                     );
                 }

@@ -13,6 +13,8 @@ pub enum Code {
     Load(Box<Place>),
     Store(Box<Place>),
     Atomic(Box<Place>),
+    /// From the first place to the second.
+    Copy(Box<[Place; 2]>),
     /// Reports the lanes in which a flag of the site is set.
     Guard(SiteId),
     Other(SiteId),
@@ -115,7 +117,7 @@ fn weight(site: &Site, code: Option<&Code>, kernel: &Kernel) -> u64 {
         (_, Some(Code::Alu(_))) => 0,
         (Op::Statement | Op::Assigned { .. } | Op::Query { .. } | Op::Barrier { .. }, _) => 0,
         (Op::Load { .. } | Op::Store { .. }, _) => 1,
-        (Op::Copy { bytes, .. }, _) => 256 + bytes / 4,
+        (Op::Copy { bytes, .. }, _) => 64 + bytes / 4,
         (Op::Declare { object, .. }, _) => 12.max(kernel.objects[object.0 as usize].ty.size() / 8),
         (Op::Print { .. }, _) => 1024,
         _ => 12,
@@ -163,6 +165,17 @@ impl Encoder<'_> {
                     .collect();
                 self.place(site, id, address, *ty, values, flags)
                     .map(Code::Store)
+            }
+            Op::Copy { to, from, bytes } => {
+                let mut place = |address| {
+                    let place =
+                        self.place(site, id, address, Scalar::U8, Vec::new(), Vec::new())?;
+                    Some(Place {
+                        bytes: *bytes as usize,
+                        ..*place
+                    })
+                };
+                Some(Code::Copy(Box::new([place(from)?, place(to)?])))
             }
             Op::Atomic(atomic) => {
                 let value = self.register(atomic.value, atomic.ty.size() == 8);

@@ -23,14 +23,8 @@ pub struct Layout {
 pub fn check_size(graph: &Graph) -> Result<(), Limit> {
     let variables = lasting(graph).iter().filter(|&&lasts| lasts).count();
     let needed = graph.nodes.len() as u64 * variables as u64;
-    if needed <= MAX_BLOCKS_TIMES_VARIABLES {
-        return Ok(());
-    }
-    Err(Limit {
-        what: "branches times variables in one kernel, with its calls inlined".into(),
-        limit: MAX_BLOCKS_TIMES_VARIABLES,
-        needed: Some(needed),
-    })
+    let what = "branches times variables in one kernel, with its calls inlined";
+    super::within(what, MAX_BLOCKS_TIMES_VARIABLES, needed)
 }
 
 /// Whether each register is an argument, or is read in a block before that block writes it.

@@ -8,8 +8,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::SiteId;
 use super::graph::{Exit, Graph, Node, Site};
+use crate::finding::Limit;
 use crate::ir::{BinaryOp, Comparison, Op, Operand, Reg, Role, Scalar, Space};
 use crate::source::Span;
+
+/// Each loop is analysed by itself, with all that is inside it.
+const MAX_LOOPED_INSTRUCTIONS: u64 = 1 << 24;
 
 #[derive(Clone, Debug)]
 pub struct Loop {
@@ -40,6 +44,19 @@ fn ranges(graph: &Graph) -> BTreeMap<usize, usize> {
         );
     }
     ranges
+}
+
+pub fn check_size(graph: &Graph) -> Result<(), Limit> {
+    let mut before = vec![0];
+    for node in &graph.nodes {
+        before.push(before[before.len() - 1] + node.sites.len() as u64 + 1);
+    }
+    let ranges = ranges(graph).into_iter();
+    let needed = ranges
+        .map(|(head, last)| before[last + 1] - before[head])
+        .sum();
+    let what = "instructions in one kernel, counted once for each loop round them";
+    super::within(what, MAX_LOOPED_INSTRUCTIONS, needed)
 }
 
 /// Counts the turns of each loop round a meeting, since work-items must meet on the same turn.

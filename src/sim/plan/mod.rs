@@ -110,6 +110,7 @@ impl Plan {
         simplify::run(&mut graph);
         graph.split(style.pauses);
         liveness::check_size(&graph)?;
+        loops::check_size(&graph)?;
         let origins = undefined::track(&mut graph);
         simplify::remove_dead_code(&mut graph);
         loops::count_turns(&mut graph);
@@ -141,6 +142,18 @@ impl Plan {
     pub fn site(&self, id: SiteId) -> &Site {
         &self.sites[id as usize]
     }
+}
+
+/// Refuses what needs more than a limit.
+pub fn within(what: &str, limit: u64, needed: u64) -> Result<(), Limit> {
+    if needed <= limit {
+        return Ok(());
+    }
+    Err(Limit {
+        what: what.into(),
+        limit,
+        needed: Some(needed),
+    })
 }
 
 fn traits(graph: &Graph) -> Traits {

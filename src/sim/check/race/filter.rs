@@ -9,6 +9,9 @@ use std::ops::Range;
 
 const LINE: usize = 32;
 
+/// Room for a few lines to split without moving all the others.
+const SPARE_CELLS: usize = 32;
+
 /// How one barrier interval has used some bytes. Reads suit each other, and so do atomics.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -149,6 +152,7 @@ impl Filter {
         claim: &Claim,
     ) -> Result<(), Clash> {
         if self.cells.is_empty() {
+            self.cells.reserve_exact(len.div_ceil(LINE) + SPARE_CELLS);
             self.cells.resize(len.div_ceil(LINE), 0);
         }
         if matches!(who, Claimants::Several) && claim.mode == Mode::Exclusive {

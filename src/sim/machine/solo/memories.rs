@@ -119,7 +119,7 @@ impl<'m> Memories<'_, 'm> {
             Home::Local(own) | Home::Private(own) => self.own[own].write(range),
             Home::Paged(paged) => {
                 let (page, range) = self.page(allocation, paged, range, true)?;
-                page.part_mut().write(range)
+                page.part_mut(&range).write(range)
             }
             Home::Frozen(_) | Home::Nowhere => return None,
         };

@@ -1,0 +1,177 @@
+//! Global memory that a launch may write, shared between threads and able to go back in time.
+//!
+//! Each page has its own lock, its part of the race filter, and its contents from before the launch.
+
+mod page;
+
+use std::ops::Range;
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+pub use page::Page;
+
+use super::memory::{Memory, count_marked};
+use page::{Part, Saved};
+
+const PAGE_BYTES: usize = 8192;
+const PAGES_PER_BLOCK: usize = 64;
+
+/// Pages are cut a block at a time, so that a small launch on a large buffer stays cheap.
+struct Block<'m> {
+    uncut: Mutex<Bytes<'m>>,
+    pages: OnceLock<Vec<Mutex<Page<'m>>>>,
+    /// How many bytes were unwritten when it was cut.
+    unwritten: OnceLock<usize>,
+}
+
+/// Bytes, and their bitmap.
+type Bytes<'m> = (&'m mut [u8], &'m mut [u64]);
+
+fn cut((bytes, written): Bytes<'_>, size: usize) -> impl Iterator<Item = Bytes<'_>> {
+    bytes.chunks_mut(size).zip(written.chunks_mut(size / 64))
+}
+
+/// The pages that a run changed, as it left them.
+pub struct Changes(Vec<(usize, Saved)>);
+
+pub struct Pages<'m> {
+    blocks: Vec<Block<'m>>,
+    /// As it was before the launch, until the pages are dropped.
+    unwritten: &'m mut usize,
+    /// Nothing had been written before the launch.
+    pub started_blank: bool,
+}
+
+impl<'m> Pages<'m> {
+    pub fn new(memory: &'m mut Memory) -> Pages<'m> {
+        let started_blank = memory.unwritten == memory.bytes.len();
+        let whole = (&mut memory.bytes[..], &mut memory.written[..]);
+        let blocks = cut(whole, PAGE_BYTES * PAGES_PER_BLOCK).map(|bytes| Block {
+            uncut: Mutex::new(bytes),
+            pages: OnceLock::new(),
+            unwritten: OnceLock::new(),
+        });
+        Pages {
+            blocks: blocks.collect(),
+            unwritten: &mut memory.unwritten,
+            started_blank,
+        }
+    }
+
+    pub fn cursor(&self) -> Cursor<'_, 'm> {
+        Cursor {
+            pages: self,
+            held: None,
+        }
+    }
+
+    fn page(&self, index: usize) -> MutexGuard<'_, Page<'m>> {
+        let block = &self.blocks[index / PAGES_PER_BLOCK];
+        lock(&block.pages.get_or_init(|| self.cut_pages(block))[index % PAGES_PER_BLOCK])
+    }
+
+    #[cold]
+    fn cut_pages(&self, block: &Block<'m>) -> Vec<Mutex<Page<'m>>> {
+        let mut total = 0;
+        let page = |(bytes, written): Bytes<'m>| {
+            let unwritten = match *self.unwritten {
+                0 => 0,
+                _ if self.started_blank => bytes.len(),
+                _ => bytes.len() - count_marked(written, 0..bytes.len()),
+            };
+            total += unwritten;
+            Mutex::new(Page::new(Part {
+                bytes,
+                written,
+                unwritten,
+            }))
+        };
+        let whole = std::mem::take(&mut *lock(&block.uncut));
+        let pages = cut(whole, PAGE_BYTES).map(page).collect();
+        block.unwritten.get_or_init(|| total);
+        pages
+    }
+
+    /// Each page that has been cut, with its index.
+    fn each(&self) -> impl Iterator<Item = (usize, MutexGuard<'_, Page<'m>>)> {
+        self.blocks.iter().enumerate().flat_map(|(index, block)| {
+            let pages = block.pages.get().into_iter().flatten();
+            (index * PAGES_PER_BLOCK..).zip(pages.map(lock))
+        })
+    }
+
+    /// Goes back to before the launch.
+    pub fn rewind(&self) {
+        self.each().for_each(|(_, mut page)| page.rewind());
+    }
+
+    pub fn changes(&self) -> Changes {
+        let changes = self
+            .each()
+            .filter_map(|(index, page)| Some((index, page.change()?)));
+        Changes(changes.collect())
+    }
+
+    /// Goes to the end of the run that made the changes, for good.
+    pub fn settle(&self, changes: Changes) {
+        self.rewind();
+        for (index, saved) in changes.0 {
+            self.page(index).restore(&saved);
+        }
+    }
+}
+
+impl Drop for Pages<'_> {
+    fn drop(&mut self) {
+        let before: usize = self
+            .blocks
+            .iter()
+            .flat_map(|block| block.unwritten.get())
+            .sum();
+        let now: usize = self.each().map(|(_, page)| page.part().unwritten).sum();
+        *self.unwritten = *self.unwritten - before + now;
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Holds one page at a time, so that neighbouring accesses share a lock and none can deadlock.
+pub struct Cursor<'a, 'm> {
+    pages: &'a Pages<'m>,
+    held: Option<(usize, MutexGuard<'a, Page<'m>>)>,
+}
+
+impl<'m> Cursor<'_, 'm> {
+    #[inline(always)]
+    pub fn page(&mut self, index: usize) -> &mut Page<'m> {
+        self.held.take_if(|(held, _)| *held != index);
+        &mut self
+            .held
+            .get_or_insert_with(|| (index, self.pages.page(index)))
+            .1
+    }
+}
+
+/// The part of a range that lies in one page.
+pub struct Piece {
+    pub page: usize,
+    pub range: Range<usize>,
+    /// How many bytes of the whole range come before it.
+    pub skipped: usize,
+}
+
+#[inline(always)]
+pub fn pieces(range: Range<usize>) -> impl Iterator<Item = Piece> {
+    let mut at = range.start;
+    std::iter::from_fn(move || {
+        let (page, start) = (at / PAGE_BYTES, at % PAGE_BYTES);
+        let (len, skipped) = ((range.end - at).min(PAGE_BYTES - start), at - range.start);
+        at += len;
+        (len > 0).then_some(Piece {
+            page,
+            range: start..start + len,
+            skipped,
+        })
+    })
+}

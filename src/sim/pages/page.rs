@@ -1,0 +1,107 @@
+//! One page of global memory: its bytes, its part of the race filter, and what it held before.
+
+use std::ops::Range;
+
+use super::{PAGE_BYTES, Piece};
+use crate::sim::check::race::{Claim, Claimants, Clash, Filter};
+use crate::sim::memory::Memory;
+
+/// The bytes that one word of the bitmap stands for.
+const LINE: usize = 64;
+
+/// A launch that writes down a column would otherwise copy a whole page for each element.
+const MOST_LINES: usize = 4;
+
+pub type Part<'m> = Memory<&'m mut [u8], &'m mut [u64]>;
+
+pub struct Page<'m> {
+    part: Part<'m>,
+    filter: Filter,
+    before: Saved,
+}
+
+/// Enough to bring a page's contents back.
+pub enum Saved {
+    /// Only these lines can have changed. Each has its start.
+    Lines(Vec<(usize, Memory)>),
+    Blank,
+    Copy(Memory),
+}
+
+impl<'m> Page<'m> {
+    pub fn new(part: Part<'m>) -> Page<'m> {
+        Page {
+            part,
+            filter: Filter::default(),
+            before: Saved::Lines(Vec::new()),
+        }
+    }
+
+    #[inline(always)]
+    pub fn part(&self) -> &Part<'m> {
+        &self.part
+    }
+
+    /// The caller may change only the range.
+    #[inline(always)]
+    pub fn part_mut(&mut self, range: &Range<usize>) -> &mut Part<'m> {
+        if matches!(self.before, Saved::Lines(_)) {
+            self.preserve(range);
+        }
+        &mut self.part
+    }
+
+    /// Shows a piece of an access to the race filter. `who` makes the whole access.
+    #[inline(always)]
+    pub fn claim(&mut self, piece: &Piece, who: Claimants, claim: &Claim) -> Result<(), Clash> {
+        let who = who.after(piece.skipped);
+        self.filter
+            .claim(PAGE_BYTES, piece.range.clone(), who, claim)
+    }
+
+    #[inline(never)]
+    fn preserve(&mut self, range: &Range<usize>) {
+        let (part, Saved::Lines(lines)) = (&self.part, &mut self.before) else {
+            return;
+        };
+        let start = range.start / LINE * LINE;
+        let line = start..part.bytes.len().min(start + LINE);
+        if lines.is_empty() && part.unwritten == part.bytes.len() {
+            self.before = Saved::Blank;
+        } else if range.end > line.end || lines.len() == MOST_LINES {
+            let mut copy = part.extract(0..part.bytes.len());
+            for (start, line) in lines {
+                copy.copy_from(*start, line, 0..line.bytes.len());
+            }
+            self.before = Saved::Copy(copy);
+        } else if lines.iter().all(|(saved, _)| *saved != start) {
+            lines.push((start, part.extract(line)));
+        }
+    }
+
+    /// The contents now, if they may have changed.
+    pub fn change(&self) -> Option<Saved> {
+        match &self.before {
+            Saved::Lines(lines) if lines.is_empty() => None,
+            _ => Some(Saved::Copy(self.part.extract(0..self.part.bytes.len()))),
+        }
+    }
+
+    pub fn rewind(&mut self) {
+        self.filter = Filter::default();
+        let before = std::mem::replace(&mut self.before, Saved::Lines(Vec::new()));
+        self.restore(&before);
+    }
+
+    pub fn restore(&mut self, saved: &Saved) {
+        match saved {
+            Saved::Lines(lines) => {
+                for (start, line) in lines {
+                    self.part.copy_from(*start, line, 0..line.bytes.len());
+                }
+            }
+            Saved::Blank => self.part.erase_all(),
+            Saved::Copy(copy) => self.part.copy_from(0, copy, 0..copy.bytes.len()),
+        }
+    }
+}
