@@ -134,7 +134,13 @@ fn run_launch_file(input: &str, _: &mut Rng) -> Option<String> {
     (!LARGE.contains(&work_items)).then(|| "run input.sim".to_owned())
 }
 
-fn run_scenario(_: &str, rng: &mut Rng) -> Option<String> {
+fn run_scenario(input: &str, rng: &mut Rng) -> Option<String> {
+    let mut numbers = input
+        .split(|c: char| !c.is_ascii_digit())
+        .flat_map(str::parse::<f64>);
+    if numbers.any(|number| LARGE.contains(&number)) {
+        return None;
+    }
     let flags = ["", "", "", "--profile small-igpu", "--html page.html"];
     Some(format!(
         "run input.toml {}",
