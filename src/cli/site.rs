@@ -44,10 +44,8 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
         Explanation::all().map(|explanation| SitePage::explanation(&explanation, &lessons)),
     );
     write(&args.folder, &pages)?;
-    let (count, index) = (
-        counted(pages.len() as u64, "page"),
-        args.folder.join(&pages[0].path),
-    );
+    let count = counted(pages.len() as u64, "page");
+    let index = args.folder.join(&pages[0].path);
     console::print(&printable(&format!(
         "wrote {count}: open {}\n",
         index.display()

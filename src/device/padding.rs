@@ -31,10 +31,8 @@ impl Padding {
     ) -> Vec<Padding> {
         let mut all = vec![Padding::default(); plan.buffers.len()];
         for (buffer, usage) in launches.into_iter().flat_map(LaunchRun::buffer_usage) {
-            let (padding, len) = (
-                &mut all[buffer],
-                plan.buffers[buffer].initial.bytes.len() as i64,
-            );
+            let padding = &mut all[buffer];
+            let len = plan.buffers[buffer].initial.bytes.len() as i64;
             padding.is_read |= usage
                 .read
                 .as_ref()
@@ -52,10 +50,8 @@ impl Padding {
             ..=0 => 0,
             _ => excess.min(MAX_REACH) as usize + MARGIN,
         };
-        let (before, after) = (
-            room(bytes.start.saturating_neg()),
-            room(bytes.end.saturating_sub(len)),
-        );
+        let before = room(bytes.start.saturating_neg());
+        let after = room(bytes.end.saturating_sub(len));
         self.before = self.before.max(before);
         self.after = self.after.max(after);
         before + after > 0
@@ -72,10 +68,8 @@ impl Padding {
     /// What changed around the buffer. `whole` is the buffer with its padding.
     pub fn damage(self, buffer: &Allocation, whole: &[u8]) -> Option<Damage> {
         let layout = &buffer.initial.layout;
-        let (elements_before, end) = (
-            self.before / layout.stride,
-            self.before + buffer.initial.bytes.len(),
-        );
+        let elements_before = self.before / layout.stride;
+        let end = self.before + buffer.initial.bytes.len();
         let first_before = -((elements_before * layout.scalars.len()) as i64);
         let sides = [
             (

@@ -235,13 +235,11 @@ fn units_are_linked() {
 
 #[test]
 fn a_device_without_double_reads_literals_as_float() {
-    let (options, target) = (
-        BuildOptions::default(),
-        Target {
-            double: false,
-            ..Target::default()
-        },
-    );
+    let options = BuildOptions::default();
+    let target = Target {
+        double: false,
+        ..Target::default()
+    };
     let check = |body| {
         check(
             Unit {

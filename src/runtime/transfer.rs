@@ -227,10 +227,8 @@ impl<H: Host> Runtime<H> {
             return;
         };
         for range in &touch.ranges {
-            let (span, fresh) = (
-                shifted(range, address),
-                &storage.memory.bytes()[range.clone()],
-            );
+            let span = shifted(range, address);
+            let fresh = &storage.memory.bytes()[range.clone()];
             self.watches.note_delivery(span.clone());
             self.host.write(span, |bytes| bytes.copy_from_slice(fresh));
         }

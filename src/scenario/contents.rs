@@ -173,10 +173,8 @@ impl<'a> Filler<'a> {
         scope: &Scope<'_>,
     ) -> Result<Array, Error> {
         let width = columns.unwrap_or(1);
-        let (len, counters) = (
-            rows.saturating_mul(width),
-            1 + usize::from(columns.is_some()),
-        );
+        let len = rows.saturating_mul(width);
+        let counters = 1 + usize::from(columns.is_some());
         let mut formula = scope.formula(formula, &["i", "j"][..counters], len)?;
         self.listed(layout, len as usize, |index| {
             formula.at(&[index as u64 / width, index as u64 % width][..counters])

@@ -228,10 +228,8 @@ impl<'a> Session<'a> {
     }
 
     fn upload(&mut self, queue: usize, transfer: &Transfer, after: &[cl_event]) -> Enqueued {
-        let (buffer, bytes) = (
-            &mut self.buffers[transfer.buffer],
-            self.arrays[transfer.array].own(),
-        );
+        let buffer = &mut self.buffers[transfer.buffer];
+        let bytes = self.arrays[transfer.array].own();
         let (offset, blocking) = (buffer.offset_for(bytes.len()), transfer.blocking.into());
         // SAFETY: the array outlives the command, and the slice only hands its address over.
         unsafe {
@@ -247,10 +245,8 @@ impl<'a> Session<'a> {
     }
 
     fn read(&mut self, queue: usize, transfer: &Transfer, after: &[cl_event]) -> Enqueued {
-        let (buffer, mut bytes) = (
-            &mut self.buffers[transfer.buffer],
-            self.arrays[transfer.array].own(),
-        );
+        let buffer = &mut self.buffers[transfer.buffer];
+        let mut bytes = self.arrays[transfer.array].own();
         let (offset, blocking) = (buffer.offset_for(bytes.len()), transfer.blocking.into());
         // SAFETY: the array outlives the command, and the slice only hands its address over.
         unsafe {
@@ -273,17 +269,16 @@ impl<'a> Session<'a> {
         after: &[cl_event],
     ) -> Enqueued {
         let refused = |error| returned("clEnqueueMapBuffer", error);
-        let (buffer, array) = (
-            &mut self.buffers[transfer.buffer],
-            &mut self.arrays[transfer.array],
-        );
+        let buffer = &mut self.buffers[transfer.buffer];
+        let array = &mut self.arrays[transfer.array];
         let flags = if write {
             CL_MAP_READ | CL_MAP_WRITE
         } else {
             CL_MAP_READ
         };
-        let (len, blocking, mut pointer) =
-            (array.own().len(), transfer.blocking.into(), ptr::null_mut());
+        let len = array.own().len();
+        let blocking = transfer.blocking.into();
+        let mut pointer = ptr::null_mut();
         let offset = buffer.offset_for(len);
         // SAFETY: the driver checks the region, and `play` unmaps it before the buffer goes.
         let event = unsafe {

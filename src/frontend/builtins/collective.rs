@@ -137,10 +137,8 @@ fn shuffle_window(
     let lane = relative_lane(site, step);
     let size = site.query(Query::MaxSubGroupSize, U32, ZERO);
     let mut lanes = site.scalars_of(U32);
-    let (inside, wrapped) = (
-        lanes.compare(Comparison::Lt, lane, size),
-        lanes.binary(wrap, lane, size),
-    );
+    let inside = lanes.compare(Comparison::Lt, lane, size);
+    let wrapped = lanes.binary(wrap, lane, size);
     let source = lanes.select(inside, lane, wrapped);
     for at in [0, 1] {
         site.values[at] = emit(

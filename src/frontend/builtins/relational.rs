@@ -69,10 +69,8 @@ fn is_normal(s: &mut Scalars<'_>, [x, ..]: [Operand; 3]) -> Operand {
     } else {
         f64::MIN_POSITIVE
     };
-    let (large, finite) = (
-        s.compare_size(Ge, x, least),
-        s.compare_size(Lt, x, f64::INFINITY),
-    );
+    let large = s.compare_size(Ge, x, least);
+    let finite = s.compare_size(Lt, x, f64::INFINITY);
     s.of(I32).binary(And, large, finite)
 }
 

@@ -223,10 +223,8 @@ impl Lowering<'_> {
         };
         if tested.is_float() || tested.size() != scalar.size() || ![1, width].contains(&arms_width)
         {
-            let (wanted, chosen) = (
-                Type::numeric(scalar.signed(), arms_width.max(width)),
-                Type::numeric(scalar, arms_width),
-            );
+            let wanted = Type::numeric(scalar.signed(), arms_width.max(width));
+            let chosen = Type::numeric(scalar, arms_width);
             return Err(Error::new(
                 span,
                 format!(
@@ -236,10 +234,8 @@ impl Lowering<'_> {
             ));
         }
         self.builder.span = span;
-        let (thens, otherwises) = (
-            self.spread(then, scalar, width),
-            self.spread(otherwise, scalar, width),
-        );
+        let thens = self.spread(then, scalar, width);
+        let otherwises = self.spread(otherwise, scalar, width);
         let masks = self.builder.operands(test);
         let choose = |lane: usize| {
             let is_set = self

@@ -56,11 +56,10 @@ impl Lowering<'_> {
                 default = block;
                 continue;
             };
-            let (matches, next) = (
-                self.builder
-                    .compare(Comparison::Eq, ty, value, Operand::Const(bits)),
-                self.builder.new_block(),
-            );
+            let matches = self
+                .builder
+                .compare(Comparison::Eq, ty, value, Operand::Const(bits));
+            let next = self.builder.new_block();
             self.builder.branch(matches, block, next, span);
             self.builder.start(next);
         }

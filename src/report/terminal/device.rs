@@ -46,10 +46,8 @@ impl Terminal {
             return String::new();
         };
         let runs = rest.iter().map(|tally| u64::from(tally.runs)).sum();
-        let (runs, outputs) = (
-            counted(runs, "more run"),
-            counted(rest.len() as u64, "other output"),
-        );
+        let runs = counted(runs, "more run");
+        let outputs = counted(rest.len() as u64, "other output");
         self.hanging("  ", &format!("{runs} gave {outputs}"))
     }
 

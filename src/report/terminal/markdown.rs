@@ -98,10 +98,8 @@ impl Prose {
 
     fn wrap_text(&mut self) {
         if !self.text.is_empty() {
-            let (lead, text) = (
-                std::mem::take(&mut self.lead),
-                std::mem::take(&mut self.text),
-            );
+            let lead = std::mem::take(&mut self.lead);
+            let text = std::mem::take(&mut self.text);
             self.out += &self.terminal.hanging(&lead, text.trim_end());
         }
     }

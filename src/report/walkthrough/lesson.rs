@@ -277,10 +277,8 @@ fn exit(lesson: &lesson::Lesson) -> Vec<Slide> {
     });
     let mut practice = Vec::new();
     if lesson.folder.has(EXERCISE_FILE) {
-        let (folder, name) = (
-            shell_word(&lesson.folder.argument()),
-            shell_word(&lesson.name),
-        );
+        let folder = shell_word(&lesson.folder.argument());
+        let name = shell_word(&lesson.name);
         practice.push(Block::Text("Now fix it yourself:".into()));
         practice.push(Block::Command(vec![
             format!("playground practice init lab {folder}"),

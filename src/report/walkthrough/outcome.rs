@@ -125,10 +125,8 @@ pub(super) fn result(output: &Output, evidence: &Evidence) -> Vec<Block> {
         .mismatches(expected, output.tolerance)
         .map(|wrong| wrong.index as usize);
     let wrong: BTreeSet<usize> = wrong.take_while(|&at| at < end).collect();
-    let (count, len) = (
-        phrase::grouped(difference.wrong),
-        phrase::grouped(difference.len),
-    );
+    let count = phrase::grouped(difference.wrong);
+    let len = phrase::grouped(difference.len);
     vec![
         Block::Grid(window.grid(format!("`{name}`, wanted"), expected, &BTreeSet::new())),
         Block::Grid(window.grid(format!("got: {count} of {len} wrong"), values, &wrong)),

@@ -81,10 +81,8 @@ fn past_region(wording: &mut Wording, stray: &OutOfBounds, region: &Region) {
         ));
     }
     let index_of = |offset: i64| offset.div_euclid(element as i64);
-    let (first, last) = (
-        index_of(stray.reach.start),
-        index_of(stray.reach.end.saturating_sub(1)),
-    );
+    let first = index_of(stray.reach.start);
+    let last = index_of(stray.reach.end.saturating_sub(1));
     if first < last && len > 0 {
         let reach = match (first < 0, last >= len as i64) {
             (true, true) => format!("from {first} to {last}"),

@@ -98,10 +98,8 @@ fn flaw(flaw: &Flaw) -> String {
         Flaw::Surprise(it) => return surprise(it),
         Flaw::SameAsBase(base) => return format!("changes nothing: it is the same as `{base}`"),
         Flaw::Misjudged(Some(loss)) => {
-            let (cause, next) = (
-                summary(&loss.cause),
-                "mend exercise.toml, or add it to `skip`",
-            );
+            let cause = summary(&loss.cause);
+            let next = "mend exercise.toml, or add it to `skip`";
             return format!("does not pass the exercise ({cause}): {next}");
         }
         Flaw::Misjudged(None) => "is no fix, but passes the exercise: add a case that it fails",

@@ -244,13 +244,12 @@ impl<'a> Stage<'a> {
                 .max(for_items)
                 .min(MAX_MEMORY_BYTES / stride);
         }
-        let (mut free, mut sharing) = (
-            self.simulator
-                .profile
-                .local_memory
-                .saturating_sub(self.check.kernel.local_bytes()),
-            0,
-        );
+        let mut free = self
+            .simulator
+            .profile
+            .local_memory
+            .saturating_sub(self.check.kernel.local_bytes());
+        let mut sharing = 0;
         for (other, given) in self.check.kernel.parameters.iter().zip(&self.check.given) {
             match given {
                 Some(Given::Plain(Argument::Local(bytes))) => free = free.saturating_sub(*bytes),

@@ -108,10 +108,8 @@ fn one_column(table: &Table<'_>, has_fractions: bool) -> Result<Option<String>, 
         table.delimiter == Some(',')
             && rows().all(|(_, text)| !text.contains(' ') && parse(text, mark).is_some())
     };
-    let (as_decimals, as_thousands) = (
-        all_read_with(',') && rows().all(|(_, text)| !text.contains('.')),
-        all_read_with('.'),
-    );
+    let as_decimals = all_read_with(',') && rows().all(|(_, text)| !text.contains('.'));
+    let as_thousands = all_read_with('.');
     let is_ragged = as_decimals && rows().any(|(_, text)| !text.contains(','));
     let has_leading_zero = |text: &str| {
         text.split(",0")

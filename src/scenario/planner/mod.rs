@@ -147,10 +147,8 @@ impl Planner<'_> {
             };
             entries.iter().map(one).collect::<Result<Vec<_>, _>>()
         };
-        let (mut buffers, arrays) = (
-            all("buffers", &scenario.buffers)?,
-            all("arrays", &scenario.arrays)?,
-        );
+        let mut buffers = all("buffers", &scenario.buffers)?;
+        let arrays = all("arrays", &scenario.arrays)?;
         // Readers know the buffers in the order of the kernel's parameters.
         let kernels = self.program.iter().flat_map(|program| &program.kernels);
         let parameters: Vec<_> = kernels.flat_map(|kernel| &kernel.parameters).collect();

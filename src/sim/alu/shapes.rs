@@ -257,10 +257,8 @@ pub fn ternary<C: Lane, A: Lane>(
         #[inline(always)]
         |_| {
             let a = registers.source::<C::Word>(a, active);
-            let (b, c) = (
-                registers.source::<A::Word>(b, active),
-                registers.source::<A::Word>(c, active),
-            );
+            let b = registers.source::<A::Word>(b, active);
+            let c = registers.source::<A::Word>(c, active);
             registers.write(
                 alu.dst,
                 active,

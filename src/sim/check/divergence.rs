@@ -15,10 +15,8 @@ impl Machine<'_, '_> {
     /// Reports each team of which only a part is in a waiting party.
     pub fn report_absence(&mut self, party: usize) {
         let waiting = &self.scheduler.parties[party];
-        let (site, lanes) = (
-            self.plan.blocks[waiting.block as usize].meeting(),
-            waiting.lanes.clone(),
-        );
+        let site = self.plan.blocks[waiting.block as usize].meeting();
+        let lanes = waiting.lanes.clone();
         for team in self.teams(self.plan.site(site).scope()) {
             let Some(first) = team.clone().find(|&lane| lanes.contains(lane)) else {
                 continue;

@@ -119,10 +119,8 @@ impl Machine<'_, '_> {
 
     fn compare_with_last_look(&mut self, index: usize) -> Option<Stall> {
         let (this, turns) = (&self.plan.loops[index], &mut self.loops.turns[index]);
-        let (earlier, had_returned) = (
-            turns.snapshot.take(),
-            std::mem::take(&mut turns.has_returned),
-        );
+        let earlier = turns.snapshot.take();
+        let had_returned = std::mem::take(&mut turns.has_returned);
         let seen = std::mem::replace(&mut turns.versions, self.versions);
         let changed = this.polled.is_some() && seen.shared != self.versions.shared
             || this.reads_private && seen.private != self.versions.private;

@@ -15,8 +15,8 @@ impl Machine<'_, '_> {
             },
         };
         self.report(key, touch.lane, |machine| {
-            let (access, wholly_unwritten) =
-                (Box::new(machine.describe(touch)), machine.is_blank(touch));
+            let access = Box::new(machine.describe(touch));
+            let wholly_unwritten = machine.is_blank(touch);
             Detail::UninitializedRead(Box::new(UninitializedRead::Memory {
                 access,
                 wholly_unwritten,

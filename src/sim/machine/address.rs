@@ -257,10 +257,8 @@ impl Sum<'_> {
         let first = Chunk::splat(row[0].get().0[self.active.first % WIDTH]);
         let (mut least, mut most) = (Chunk::splat(i32::MAX as u32), Chunk::splat(i32::MIN as u32));
         let (mut bits, mut too_far) = (Chunk::splat(0), 0);
-        let (stride, start) = (
-            Chunk::splat(term.stride as u32),
-            Chunk::splat(self.extent.low as u32),
-        );
+        let stride = Chunk::splat(term.stride as u32);
+        let start = Chunk::splat(self.extent.low as u32);
         let (dense, is_first) = (self.active.dense, self.terms == 0);
         for ((offsets, values), &mask) in self.offsets.iter_mut().zip(row).zip(self.active.masks())
         {

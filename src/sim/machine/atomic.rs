@@ -162,10 +162,8 @@ impl Machine<'_, '_> {
         }
         match target.home {
             Home::Local(own) => {
-                let (memory, offsets) = (
-                    &mut self.own[own],
-                    &scratch.offsets[..self.active.chunks.len()],
-                );
+                let memory = &mut self.own[own];
+                let offsets = &scratch.offsets[..self.active.chunks.len()];
                 if memory.unwritten > 0 && !all_written(memory, target, offsets, N) {
                     return Ok(false);
                 }

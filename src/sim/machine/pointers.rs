@@ -71,8 +71,8 @@ impl Machine<'_, '_> {
                     #[inline(always)]
                     |row| {
                         for (index, out) in row.iter().enumerate() {
-                            let (bases, distances) =
-                                (bases.chunk(index), steps.chunk(index).map(&distance));
+                            let bases = bases.chunk(index);
+                            let distances = steps.chunk(index).map(&distance);
                             let moved = bases.zip(distances, u64::wrapping_add_signed);
                             let left = bases.zip(
                                 moved,

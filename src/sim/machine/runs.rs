@@ -38,10 +38,8 @@ impl Machine<'_, '_> {
     #[inline(never)]
     pub(super) fn find_runs(&mut self, target: &Target, each: usize) {
         let (active, backwards) = (&self.active, self.runs_backwards());
-        let (runs, offsets) = (
-            &mut self.scratch.runs,
-            &mut self.scratch.offsets[..active.chunks.len()],
-        );
+        let runs = &mut self.scratch.runs;
+        let offsets = &mut self.scratch.offsets[..active.chunks.len()];
         runs.clear();
         if target.uniform {
             offsets.fill(Chunk::splat(target.low as u32));

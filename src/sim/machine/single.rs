@@ -69,8 +69,9 @@ impl Machine<'_, '_> {
         values: &[Operand],
         address: &Address,
     ) -> Result<(), Stop> {
-        let (size, mut parcel, mut old) =
-            (ty.size() as usize, Parcel::default(), Parcel::default());
+        let size = ty.size() as usize;
+        let mut parcel = Parcel::default();
+        let mut old = Parcel::default();
         for lane in self.lanes_in_order() {
             let touch = self.locate(site, address, lane, AccessKind::Write, size * values.len())?;
             parcel.clear();
@@ -98,10 +99,8 @@ impl Machine<'_, '_> {
     ) -> Result<(), Stop> {
         let mut parcels = Vec::with_capacity(self.active.count);
         for lane in self.lanes_in_order() {
-            let (touch, mut parcel) = (
-                self.locate(site, from, lane, AccessKind::Read, bytes)?,
-                Parcel::default(),
-            );
+            let touch = self.locate(site, from, lane, AccessKind::Read, bytes)?;
+            let mut parcel = Parcel::default();
             self.read(&touch, &mut parcel)?;
             if self.check_wholly_unwritten(&touch, &parcel) {
                 parcel.gaps.clear();

@@ -79,10 +79,8 @@ pub fn run(
         numbering,
     };
     for (node, live) in graph.nodes.into_iter().zip(live) {
-        let (mut code, first_site) = (
-            Vec::with_capacity(node.sites.len()),
-            plan.sites.len() as SiteId,
-        );
+        let mut code = Vec::with_capacity(node.sites.len());
+        let first_site = plan.sites.len() as SiteId;
         let (length, mut heavy) = (node.sites.len() as u64 + 1, 0);
         for site in node.sites {
             let id = plan.sites.len() as SiteId;

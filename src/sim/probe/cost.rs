@@ -102,10 +102,8 @@ impl Probe for Meter {
 
 impl Meter {
     fn add(&mut self, machine: &Machine<'_, '_>, site: SiteId, mut request: Request) {
-        let (span, allocation) = (
-            machine.plan.site(site).span,
-            &machine.setup.allocations[request.allocation],
-        );
+        let span = machine.plan.site(site).span;
+        let allocation = &machine.setup.allocations[request.allocation];
         let (total, worst) = self
             .totals
             .entry((span, request.allocation, request.kind))

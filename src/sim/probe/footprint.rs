@@ -1,5 +1,6 @@
 //! Finds exactly which bytes of its buffers a launch touches.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::{Event, Probe, Replay};
@@ -9,28 +10,27 @@ use crate::sim::memory::mark;
 use crate::sim::plan::SiteId;
 use crate::sim::setup::Home;
 
-/// For each parameter, a bit for each byte that is read and for each that is written.
-struct Prints(Vec<[Vec<u64>; 2]>);
+const STRETCH_BYTES: usize = 4096;
+
+/// A bit for each byte, in the stretches that have any: a buffer may be far larger than its use.
+#[derive(Clone, Default)]
+struct Marks(BTreeMap<usize, [u64; STRETCH_BYTES / 64]>);
+
+/// For each parameter, the bytes that are read and those that are written.
+struct Prints(Vec<[Marks; 2]>);
 
 /// One for each parameter.
 pub fn measure(replay: &Replay<'_, '_>) -> Vec<Footprint> {
-    let parameters = &replay.setup.allocations[replay.setup.numbering.first_parameter..];
-    let bitmap = |len: usize| vec![0; len.div_ceil(64)];
-    let mut prints = Prints(
-        parameters
-            .iter()
-            .map(|allocation| [bitmap(allocation.len), bitmap(allocation.len)])
-            .collect(),
-    );
+    let mut prints = Prints(vec![
+        Default::default();
+        replay.setup.launch.arguments.len()
+    ]);
     let _ = replay.run(Some(&mut prints));
-    prints
-        .0
-        .iter()
-        .map(|[read, written]| Footprint {
-            read: ranges(read),
-            written: ranges(written),
-        })
-        .collect()
+    let footprint = |[read, written]: &[Marks; 2]| Footprint {
+        read: read.ranges(),
+        written: written.ranges(),
+    };
+    prints.0.iter().map(footprint).collect()
 }
 
 impl Probe for Prints {
@@ -48,29 +48,49 @@ impl Probe for Prints {
                 (allocation.parameter, allocation.home)
         {
             let start = touch.offset as usize;
-            mark(
-                &mut self.0[parameter][usize::from(touch.kind.writes())],
-                start..start + touch.bytes,
-            );
+            self.0[parameter][usize::from(touch.kind.writes())].add(start..start + touch.bytes);
         }
         Ok(())
     }
 }
 
-fn ranges(bitmap: &[u64]) -> Vec<Range<usize>> {
-    let mut ranges: Vec<Range<usize>> = Vec::new();
-    for (index, &word) in bitmap.iter().enumerate() {
-        let mut rest = word;
-        while rest != 0 {
-            let skipped = rest.trailing_zeros();
-            let len = (rest >> skipped).trailing_ones();
-            let start = index * 64 + skipped as usize;
-            match ranges.last_mut() {
-                Some(last) if last.end == start => last.end += len as usize,
-                _ => ranges.push(start..start + len as usize),
-            }
-            rest &= u64::MAX.checked_shl(skipped + len).unwrap_or(0);
+impl Marks {
+    fn add(&mut self, range: Range<usize>) {
+        let first = range.start / STRETCH_BYTES * STRETCH_BYTES;
+        for start in (first..range.end).step_by(STRETCH_BYTES) {
+            let within = range.start.saturating_sub(start)..STRETCH_BYTES.min(range.end - start);
+            mark(self.0.entry(start).or_insert([0; _]), within);
         }
     }
-    ranges
+
+    fn ranges(&self) -> Vec<Range<usize>> {
+        let mut ranges: Vec<Range<usize>> = Vec::new();
+        let words = self
+            .0
+            .iter()
+            .flat_map(|(&start, words)| (start..).step_by(64).zip(words));
+        for (first, &word) in words {
+            let mut rest = word;
+            while rest != 0 {
+                let skipped = rest.trailing_zeros();
+                let len = (rest >> skipped).trailing_ones();
+                let start = first + skipped as usize;
+                match ranges.last_mut() {
+                    Some(last) if last.end == start => last.end += len as usize,
+                    _ => ranges.push(start..start + len as usize),
+                }
+                rest &= u64::MAX.checked_shl(skipped + len).unwrap_or(0);
+            }
+        }
+        ranges
+    }
+}
+
+#[test]
+fn marks_join_across_stretches() {
+    let mut marks = Marks::default();
+    for range in [9000..9004, 4090..4100, 0..1, 4100..8192] {
+        marks.add(range);
+    }
+    assert_eq!(marks.ranges(), [0..1, 4090..8192, 9000..9004]);
 }

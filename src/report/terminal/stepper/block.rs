@@ -84,10 +84,8 @@ pub(super) fn source_line(terminal: Terminal, line: &SourceLine) -> Vec<String> 
     const MOST_ROWS: usize = 3;
     let mark = line.kind.mark();
     let lead = format!("{:>3}{} ", line.label(), line.kind.sign());
-    let (text, room) = (
-        one_line(&line.text),
-        terminal.width.saturating_sub(lead.width()),
-    );
+    let text = one_line(&line.text);
+    let room = terminal.width.saturating_sub(lead.width());
     let indent = " ".repeat((text.len() - text.trim_start().len() + 4).min(room / 2));
     let options = textwrap::Options::new(room).subsequent_indent(&indent);
     let rows = textwrap::wrap(

@@ -148,10 +148,8 @@ impl<'a> Stepper<'a> {
     pub fn lines(&self) -> Vec<String> {
         let (terminal, slide) = (self.terminal, &self.walkthrough.slides[self.slide]);
         let (mut screens, asking) = self.screens();
-        let (count, at) = (
-            screens.len(),
-            self.places[self.slide].at.min(screens.len() - 1),
-        );
+        let count = screens.len();
+        let at = self.places[self.slide].at.min(screens.len() - 1);
         let chapters = self.walkthrough.chapters();
         let chapter = chapters
             .iter()

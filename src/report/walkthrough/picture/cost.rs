@@ -130,10 +130,8 @@ pub(super) fn banks(access: &CostlyAccess) -> Picture {
         .rev()
         .max_by_key(|&bank| queues[bank as usize].len())
         .unwrap_or(0);
-    let (first, passes) = (
-        busiest / BANKS_SHOWN * BANKS_SHOWN,
-        queues[busiest as usize].len(),
-    );
+    let first = busiest / BANKS_SHOWN * BANKS_SHOWN;
+    let passes = queues[busiest as usize].len();
     let row = |pass: usize| {
         let cell = |bank: u64| {
             let label = if pass + 1 == passes {

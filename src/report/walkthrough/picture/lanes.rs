@@ -103,10 +103,8 @@ pub(super) fn broadcast(broadcast: &UndefinedBroadcast) -> Picture {
         Scope::SubGroup => ("sub-group", i128::from(map.sub_group_size.max(1))),
         _ => ("work-group", size.max(1)),
     };
-    let (own_row, asker) = (
-        i128::from(broadcast.item.lane) / width,
-        i128::from(broadcast.item.lane) % width,
-    );
+    let own_row = i128::from(broadcast.item.lane) / width;
+    let asker = i128::from(broadcast.item.lane) % width;
     let wanted = wanted_lanes(broadcast);
     let row = |at: i128| {
         let present = width.min(size - at * width);

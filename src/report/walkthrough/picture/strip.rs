@@ -78,10 +78,8 @@ fn strays(access: &Access, region: &Region, trace: Option<&Trace>) -> BTreeMap<i
             && (*kind, &trace.regions[*at].region.name) == (access.kind, &region.name)
         {
             let index = offset.div_euclid(region.element_bytes.max(1) as i64);
-            let (names, name) = (
-                strays.entry(index.into()).or_default(),
-                phrase::id(&trace.items[step.item].global),
-            );
+            let names = strays.entry(index.into()).or_default();
+            let name = phrase::id(&trace.items[step.item].global);
             names.extend((!names.contains(&name)).then_some(name));
         }
     }

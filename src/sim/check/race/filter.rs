@@ -200,10 +200,8 @@ impl Filter {
             );
         }
         let parts = (self.cells[index] >> STAMP_AT) as usize;
-        let (from, to) = (
-            visit.range.start.max(start) - start,
-            visit.range.end.min(start + size) - start,
-        );
+        let from = visit.range.start.max(start) - start;
+        let to = visit.range.end.min(start + size) - start;
         for part in from >> part_log..=(to - 1) >> part_log {
             let start = start + (part << part_log);
             if !self.claim_whole(parts + part, start, 1 << part_log, visit)? {

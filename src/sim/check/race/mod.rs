@@ -350,11 +350,9 @@ impl Machine<'_, '_> {
             suspect.budget = Some(COUNTING_BUDGET / sharers);
         }
         suspect.budget = suspect.budget.map(|left| left.saturating_sub(1));
-        let (home, budget, full) = (
-            suspect.home,
-            suspect.budget,
-            suspect.shadow.words > MAX_SHADOW_WORDS,
-        );
+        let home = suspect.home;
+        let budget = suspect.budget;
+        let full = suspect.shadow.words > MAX_SHADOW_WORDS;
         if !collisions.is_empty() {
             let mut collisions = std::mem::take(collisions);
             collisions

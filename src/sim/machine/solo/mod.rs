@@ -49,10 +49,8 @@ impl Memories<'_, '_> {
 
     #[inline(always)]
     fn store_private(&mut self, registers: Singles<'_>, private: &Private) -> Option<()> {
-        let (at, value) = (
-            private.position(registers)?,
-            registers.get(private.value) as u32,
-        );
+        let at = private.position(registers)?;
+        let value = registers.get(private.value) as u32;
         self.own[private.own]
             .write(at..at + 4)
             .copy_from_slice(&value.to_le_bytes());
@@ -69,14 +67,10 @@ impl Memories<'_, '_> {
         term: &Term,
         value: Reg,
     ) -> Option<()> {
-        let (base, distance) = (
-            registers.get(place.base),
-            term.distance(registers.get(term.register))?,
-        );
-        let (allocation, at) = (
-            pointer::allocation(base),
-            place.offset + pointer::offset(base) + distance,
-        );
+        let base = registers.get(place.base);
+        let distance = term.distance(registers.get(term.register))?;
+        let allocation = pointer::allocation(base);
+        let at = place.offset + pointer::offset(base) + distance;
         registers.set(
             value,
             word(inputs.get(allocation)?, at as usize).filter(|_| at & (place.align - 1) == 0)?,
