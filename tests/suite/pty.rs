@@ -55,9 +55,11 @@ impl Pty {
             .stdin(stream())
             .stdout(stream())
             .stderr(stream());
-        // SAFETY: both calls are async-signal-safe. They make this terminal the program's own.
+        // SAFETY: the calls are async-signal-safe. They make this terminal the program's own, and
+        // let it see Ctrl-C, which tests that run in the background would ignore.
         unsafe {
             command.pre_exec(|| {
+                libc::signal(libc::SIGINT, libc::SIG_DFL);
                 libc::setsid();
                 libc::ioctl(0, libc::TIOCSCTTY as _, 0);
                 Ok(())
@@ -121,9 +123,11 @@ impl Pty {
 
     /// Reads to the end. The status is `None` after a signal, or if the program had to be killed.
     pub fn finish(&mut self) -> Option<i32> {
+        let deadline = Instant::now() + PATIENCE;
         loop {
             match self.output.recv_timeout(PATIENCE) {
-                Ok(bytes) => self.parser.process(&bytes),
+                Ok(bytes) if Instant::now() < deadline => self.parser.process(&bytes),
+                Ok(_) => self.child.kill().unwrap(),
                 Err(mpsc::RecvTimeoutError::Timeout) => self.child.kill().unwrap(),
                 Err(mpsc::RecvTimeoutError::Disconnected) => {
                     return self.child.wait().unwrap().code();

@@ -23,9 +23,10 @@ impl MemoryFile {
     }
 
     fn create() -> io::Result<MemoryFile> {
-        // SAFETY: the name is a C string, and a descriptor that the call returns is new.
+        // SAFETY: the name is a C string.
         let file = match unsafe { libc::memfd_create(c"playground".as_ptr(), libc::MFD_CLOEXEC) } {
             -1 => return Err(io::Error::last_os_error()),
+            // SAFETY: the descriptor is new, so nothing else owns it.
             descriptor => unsafe { File::from_raw_fd(descriptor) },
         };
         let process = Path::new("/proc/self").canonicalize()?;

@@ -44,7 +44,8 @@ pub(super) fn unsupported(wording: &mut Wording, feature: &str) {
 pub(super) fn limit_exceeded(wording: &mut Wording, limit: &Limit) {
     let (most, what) = (grouped(limit.limit), &limit.what);
     wording.headline = format!("the simulator stops at {most} {what}");
-    if let Some(needed) = limit.needed {
+    // A count that has saturated is no measure.
+    if let Some(needed) = limit.needed.filter(|&needed| needed < u64::MAX) {
         wording.note(format!("this needs {}", grouped(needed)));
     }
     wording.note("the limit is the simulator's own, so your code was not checked to the end");

@@ -175,3 +175,54 @@ pub fn pieces(range: Range<usize>) -> impl Iterator<Item = Piece> {
         })
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const LEN: usize = 3 * PAGES_PER_BLOCK * PAGE_BYTES - 77;
+
+    /// Mostly short writes, to a few pages at the edges of blocks.
+    fn writes(rng: &mut fastrand::Rng) -> Vec<(Range<usize>, u8)> {
+        let write = |_| {
+            let edge = rng.usize(1..=3) * PAGES_PER_BLOCK * PAGE_BYTES;
+            let start = (edge - 400 + rng.usize(..800)).min(LEN);
+            let len = if rng.u8(..8) == 0 { 9000 } else { 4 };
+            (start..LEN.min(start + len), rng.u8(..))
+        };
+        (0..6).map(write).collect()
+    }
+
+    fn apply(pages: &Pages<'_>, writes: &[(Range<usize>, u8)]) {
+        let mut cursor = pages.cursor();
+        for (range, value) in writes {
+            for piece in pieces(range.clone()) {
+                let part = cursor.page(piece.page).part_mut(&piece.range);
+                part.write(piece.range).fill(*value);
+            }
+        }
+    }
+
+    #[test]
+    fn only_the_writes_that_are_settled_stay() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..10 {
+            let [mut memory, mut expected] = [LEN; 2].map(Memory::unwritten);
+            for _launch in 0..8 {
+                let (pages, kept) = (Pages::new(&mut memory), writes(&mut rng));
+                apply(&pages, &writes(&mut rng));
+                pages.rewind();
+                apply(&pages, &kept);
+                let changes = pages.changes();
+                pages.rewind();
+                apply(&pages, &writes(&mut rng));
+                pages.settle(changes);
+                drop(pages);
+                for (range, value) in kept {
+                    expected.write(range).fill(value);
+                }
+                assert!(memory == expected);
+            }
+        }
+    }
+}
