@@ -116,6 +116,8 @@ const BODIES: &[&str] = &[
     "typedef struct { int x, y, z; } S; global const S *from = (global const S *)in; S s = from[b & 127];
      if (a & 2) s = from[5]; ((global S *)out)[i] = s; s = ((global S *)out)[i]; out[384 + i] = s.y;
      if (i == 3) s = ((global S *)blank)[1];",
+    "float sum = 0; for (int n = a & 7; n < 2000; n++) sum += n * 0.5f; out[i] = sum;
+     for (int n = a | 0x7ffffff0, k = 0; k < 20; n += 1) out[i + 128] = n ^ k++;",
     "atomic_add(out + (a & 3), b); atomic_max(out + 8, a); atomic_xor(out + 16 + i / 2, b);",
 ];
 

@@ -34,6 +34,13 @@ fn floats(registers: Singles<'_>, three: &Three, op: impl Fn(f32, f32) -> f32) -
 }
 
 #[inline(always)]
+fn is_less(registers: Singles<'_>, &[dst, left, right]: &Three) -> bool {
+    let holds = (registers.get(left) as i32) < registers.get(right) as i32;
+    registers.set(dst, holds.into());
+    holds
+}
+
+#[inline(always)]
 fn word(bytes: &[u8], at: usize) -> Option<u64> {
     Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?).into())
 }
@@ -112,6 +119,31 @@ impl Machine<'_, '_> {
             length += u64::from(edge.length);
             solo.steps.get(edge.step as usize..)
         };
+        // An edge that cannot be followed here leaves the block's exit to the machine.
+        macro_rules! go {
+            ($target:expr, $exit:expr) => {
+                match $target {
+                    Some(target) => rest = target,
+                    None => {
+                        rest = $exit;
+                        break;
+                    }
+                }
+            };
+        }
+        // Two calls make a real branch, which the processor can predict and run ahead of.
+        macro_rules! branch {
+            ($holds:expr, $then:expr, $otherwise:expr, $exit:expr) => {
+                go!(
+                    if $holds {
+                        follow($then)
+                    } else {
+                        follow(std::hint::black_box($otherwise))
+                    },
+                    $exit
+                )
+            };
+        }
         while let [step, later @ ..] = rest {
             let done = match step {
                 &Step::Move([dst, src, _]) => {
@@ -139,19 +171,31 @@ impl Machine<'_, '_> {
                 Step::Store(place) => memories.store(registers, place),
                 Step::Rare => None,
                 Step::Jump(edge) => {
-                    let Some(target) = follow(edge) else { break };
-                    rest = target;
+                    go!(follow(edge), rest);
                     continue;
                 }
                 Step::Branch(condition, then, otherwise) => {
-                    // Two calls make a real branch, which the processor can predict and run ahead of.
-                    let target = if registers.get(*condition) != 0 {
-                        follow(then)
-                    } else {
-                        follow(std::hint::black_box(otherwise))
-                    };
-                    let Some(target) = target else { break };
-                    rest = target;
+                    branch!(registers.get(*condition) != 0, then, otherwise, rest);
+                    continue;
+                }
+                Step::MulAddFloat(product, sum) => {
+                    floats(registers, product, |a, b| a * b);
+                    floats(registers, sum, |a, b| a + b);
+                    rest = &later[1..];
+                    continue;
+                }
+                Step::BranchIfLess(test, then, otherwise) => {
+                    branch!(is_less(registers, test), then, otherwise, later);
+                    continue;
+                }
+                Step::AddAndJump(sum, edge) => {
+                    if integers(registers, sum, i32::checked_add).is_none() {
+                        break;
+                    }
+                    go!(follow(edge), later);
+                    if let [Step::BranchIfLess(test, then, otherwise), exit @ ..] = rest {
+                        branch!(is_less(registers, test), then, otherwise, exit);
+                    }
                     continue;
                 }
             };

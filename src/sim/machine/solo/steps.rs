@@ -30,6 +30,27 @@ pub enum Step<'a> {
     Rare,
     Jump(Edge),
     Branch(Reg, Edge, Edge),
+    // Picking a step costs more than running it, so these also do the step after them.
+    MulAddFloat(Three, Three),
+    AddAndJump(Three, Edge),
+    BranchIfLess(Three, Edge, Edge),
+}
+
+impl<'a> Step<'a> {
+    fn joined(&self, next: &Step<'a>) -> Option<Step<'a>> {
+        match (self, next) {
+            (&Step::MulFloat(product), &Step::AddFloat(sum)) => {
+                Some(Step::MulAddFloat(product, sum))
+            }
+            (&Step::AddInt(sum), &Step::Jump(edge)) => Some(Step::AddAndJump(sum, edge)),
+            (&Step::LessInt(test), &Step::Branch(condition, then, otherwise))
+                if test[0] == condition =>
+            {
+                Some(Step::BranchIfLess(test, then, otherwise))
+            }
+            _ => None,
+        }
+    }
 }
 
 /// An access to a word of a private object, by indices whose bounds keep it inside.
@@ -109,6 +130,11 @@ impl<'a> Solo<'a> {
                 Exit::Return | Exit::Pause | Exit::Meet => None,
             };
             steps.push(exit.unwrap_or(Step::Rare));
+        }
+        for next in 1..steps.len() {
+            if let Some(both) = steps[next - 1].joined(&steps[next]) {
+                steps[next - 1] = both;
+            }
         }
         let inputs = setup
             .allocations
