@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Fuzzes each target that is named, or all, for PLAYGROUND_SECONDS each. Needs `cargo install cargo-fuzz`.
+# Fuzzes each target that is named, or all, for PLAYGROUND_SECONDS each. Needs `cargo install --locked cargo-fuzz`.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
