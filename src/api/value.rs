@@ -43,7 +43,7 @@ macro_rules! from_numbers {
         impl From<&[$number]> for Value {
             fn from(numbers: &[$number]) -> Value {
                 let bytes = numbers.iter().flat_map(|number| number.to_le_bytes()).collect();
-                Value(Form::Numbers(Array { layout: Layout::scalar(Scalar::$scalar), bytes }))
+                Value(Form::Numbers(Array::new(Layout::scalar(Scalar::$scalar), bytes)))
             }
         }
 

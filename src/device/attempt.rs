@@ -214,9 +214,12 @@ impl Attempt<'_> {
     }
 
     fn count(&mut self, outcome: Outcome) {
-        let mut outputs = self
-            .plan
-            .outputs(outcome.contents.into_iter().map(|array| array.bytes));
+        let mut outputs = self.plan.outputs(
+            outcome
+                .contents
+                .into_iter()
+                .map(|array| Arc::unwrap_or_clone(array.bytes)),
+        );
         for (output, simulated) in outputs.iter_mut().zip(&self.simulated.outputs) {
             output.is_result |= simulated.is_result;
         }

@@ -86,10 +86,7 @@ impl Padding {
             examples: Vec::new(),
         };
         for (first, bytes) in sides {
-            let side = Array {
-                layout: layout.clone(),
-                bytes: bytes.to_vec(),
-            };
+            let side = Array::new(layout.clone(), bytes.to_vec());
             let scalars = (first..).zip(side.numbers());
             for changed in
                 scalars.filter(|(_, number)| number.bits != number.ty.truncate(untouched))

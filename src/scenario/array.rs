@@ -1,5 +1,7 @@
 //! Typed contents of memory.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::expression::Amount;
@@ -87,14 +89,26 @@ fn flatten(ty: &DataType, at: usize, into: &mut Vec<(usize, Scalar)>) {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Array {
     pub layout: Layout,
+    /// Shared, since every trial's plan and outputs hold the same inputs and expectations.
     #[serde(with = "hex")]
-    pub bytes: Vec<u8>,
+    pub bytes: Arc<Vec<u8>>,
 }
 
 impl Array {
+    pub fn new(layout: Layout, bytes: Vec<u8>) -> Array {
+        let bytes = Arc::new(bytes);
+        Array { layout, bytes }
+    }
+
     pub fn zeros(layout: Layout, elements: usize) -> Array {
         let bytes = vec![0; layout.stride * elements];
-        Array { layout, bytes }
+        Array::new(layout, bytes)
+    }
+
+    pub fn truncate(&mut self, bytes: usize) {
+        if bytes < self.bytes.len() {
+            self.bytes = Arc::new(self.bytes[..bytes].to_vec());
+        }
     }
 
     pub fn elements(&self) -> usize {
@@ -119,17 +133,24 @@ impl Array {
         (0..self.len()).map(|index| self.get(index))
     }
 
-    /// Fails when the scalar's type cannot hold the amount.
-    pub(super) fn set(&mut self, index: usize, amount: Amount) -> Result<(), String> {
-        let (offset, ty) = self.layout.locate(index);
-        store(&mut self.bytes[offset..], ty, amount.bits_as(ty)?);
-        Ok(())
+    /// Gives each scalar the amount for its index. Fails when its type cannot hold that.
+    pub(super) fn holding(
+        mut self,
+        mut amount: impl FnMut(usize) -> Result<Amount, String>,
+    ) -> Result<Array, String> {
+        let indices = 0..self.len();
+        let bytes = Arc::make_mut(&mut self.bytes);
+        for index in indices {
+            let (offset, ty) = self.layout.locate(index);
+            store(&mut bytes[offset..], ty, amount(index)?.bits_as(ty)?);
+        }
+        Ok(self)
     }
 
     /// Gives each scalar the bits for its index and type.
     pub(super) fn filled(mut self, mut bits: impl FnMut(usize, Scalar) -> u64) -> Array {
         let mut index = 0;
-        for element in self.bytes.chunks_exact_mut(self.layout.stride) {
+        for element in Arc::make_mut(&mut self.bytes).chunks_exact_mut(self.layout.stride) {
             for &(offset, ty) in &self.layout.scalars {
                 store(&mut element[offset..], ty, bits(index, ty));
                 index += 1;
@@ -200,7 +221,9 @@ fn close(got: Number, expected: Number, tolerance: Option<f64>, floor: f64) -> b
 }
 
 /// Bytes cross to the device's process as one string, which JSON reads far faster than a list.
-pub(super) mod hex {
+mod hex {
+    use std::sync::Arc;
+
     use serde::de::Error;
     use serde::{Deserialize, Deserializer, Serializer};
 
@@ -210,13 +233,16 @@ pub(super) mod hex {
         serializer.serialize_str(&digits.collect::<String>())
     }
 
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D::Error> {
+    pub fn deserialize<'de, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<Arc<Vec<u8>>, D::Error> {
         let text = String::deserialize(deserializer)?;
         let digit = |byte: u8| char::from(byte).to_digit(16);
         let pairs = text.as_bytes().chunks_exact(2);
         pairs
             .map(|pair| Some((digit(pair[0])? << 4 | digit(pair[1])?) as u8))
             .collect::<Option<_>>()
+            .map(Arc::new)
             .ok_or_else(|| D::Error::custom("not hexadecimal"))
     }
 }
@@ -226,10 +252,10 @@ mod tests {
     use super::*;
 
     fn floats(values: &[f32]) -> Array {
-        Array {
-            layout: Layout::scalar(Scalar::F32),
-            bytes: bytemuck::cast_slice(values).to_vec(),
-        }
+        Array::new(
+            Layout::scalar(Scalar::F32),
+            bytemuck::cast_slice(values).to_vec(),
+        )
     }
 
     #[test]

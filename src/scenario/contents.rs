@@ -200,20 +200,17 @@ impl<'a> Filler<'a> {
         &self,
         layout: Layout,
         scalars: usize,
-        mut amount: impl FnMut(usize) -> Result<Amount, String>,
+        amount: impl FnMut(usize) -> Result<Amount, String>,
     ) -> Result<Array, Error> {
         let each = layout.scalars.len();
-        let mut array = self.zeros(layout, scalars.div_ceil(each) as u64)?;
+        let array = self.zeros(layout, scalars.div_ceil(each) as u64)?;
         if array.len() != scalars {
             return Err(format!(
                 "{scalars} values do not make whole elements of {each} values each"
             )
             .into());
         }
-        for index in 0..scalars {
-            array.set(index, amount(index)?)?;
-        }
-        Ok(array)
+        Ok(array.holding(amount)?)
     }
 
     pub fn zeros(&self, layout: Layout, elements: u64) -> Result<Array, Error> {

@@ -54,16 +54,20 @@ impl Plan {
 
     /// `contents` are the final bytes of each allocation.
     pub fn outputs(&self, contents: impl IntoIterator<Item = Vec<u8>>) -> Vec<Output> {
-        let output = |(allocation, bytes): (&Allocation, Vec<u8>)| Output {
-            name: allocation.name.clone(),
-            is_result: allocation.expected.is_some() || bytes != allocation.initial.bytes,
-            values: Array {
-                layout: allocation.initial.layout.clone(),
-                bytes,
-            },
-            columns: allocation.columns,
-            expected: allocation.expected.clone(),
-            tolerance: self.tolerance,
+        let output = |(allocation, bytes): (&Allocation, Vec<u8>)| {
+            let initial = &allocation.initial;
+            let changed = bytes != *initial.bytes;
+            Output {
+                name: allocation.name.clone(),
+                is_result: changed || allocation.expected.is_some(),
+                values: match changed {
+                    true => Array::new(initial.layout.clone(), bytes),
+                    false => initial.clone(),
+                },
+                columns: allocation.columns,
+                expected: allocation.expected.clone(),
+                tolerance: self.tolerance,
+            }
         };
         self.allocations().zip(contents).map(output).collect()
     }
@@ -182,4 +186,30 @@ pub struct Growth {
     pub real_sizes: Vec<(String, i64)>,
     /// The first launch of each launch step at the real sizes, without arguments.
     pub real_launches: Vec<Launch>,
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::scenario::Layout;
+
+    #[test]
+    fn an_output_shares_the_bytes_of_an_unchanged_input() {
+        let mut plan = Plan::default();
+        let initial = Array::zeros(Layout::named("uchar").unwrap(), 2);
+        let buffer = Allocation {
+            name: "data".to_owned(),
+            initial: initial.clone(),
+            initialized: true,
+            access: Access::ReadWrite,
+            columns: None,
+            expected: None,
+        };
+        plan.buffers = vec![buffer; 2];
+        let outputs = plan.outputs([vec![0, 0], vec![0, 7]]);
+        assert!(!outputs[0].is_result && Arc::ptr_eq(&outputs[0].values.bytes, &initial.bytes));
+        assert!(outputs[1].is_result && *outputs[1].values.bytes == [0, 7]);
+    }
 }

@@ -155,7 +155,7 @@ impl<'p> Session<'p> {
         let buffers = buffers.collect::<Option<_>>();
         let buffers = buffers.ok_or_else(|| runtime.findings().to_vec())?;
         let array = |array: &Allocation| HostArray {
-            span: runtime.host_array(&array.name, array.initial.bytes.clone()),
+            span: runtime.host_array(&array.name, array.initial.bytes.to_vec()),
             mapped: None,
             seen: None,
         };
@@ -250,7 +250,7 @@ impl<'p> Session<'p> {
             return None;
         };
         let argument = |argument: &Argument| match argument {
-            Argument::Value(value) => runtime::Argument::Value(value.bytes.clone()),
+            Argument::Value(value) => runtime::Argument::Value(value.bytes.to_vec()),
             Argument::Buffer(buffer) => runtime::Argument::Buffer(self.buffers[*buffer].clone()),
             Argument::Local(bytes) => runtime::Argument::Local(*bytes),
             Argument::Null => runtime::Argument::Null,
@@ -340,7 +340,7 @@ fn create(runtime: &mut Runtime, buffer: &Allocation) -> Option<runtime::Buffer>
         ..BufferFlags::default()
     };
     let contents = match buffer.initialized {
-        true => Contents::Bytes(buffer.initial.bytes.clone()),
+        true => Contents::Bytes(buffer.initial.bytes.to_vec()),
         false => Contents::Unwritten(buffer.initial.bytes.len()),
     };
     runtime

@@ -109,13 +109,7 @@ impl DeviceBuffer {
         let damage = self.padding.damage(allocation, &bytes);
         bytes.truncate(self.padding.before + self.len);
         bytes.drain(..self.padding.before);
-        (
-            Array {
-                layout: allocation.initial.layout.clone(),
-                bytes,
-            },
-            damage,
-        )
+        (Array::new(allocation.initial.layout.clone(), bytes), damage)
     }
 }
 

@@ -80,9 +80,9 @@ impl<'a> Session<'a> {
             .zip(&self.plan.buffers)
             .map(read_back)
             .unzip();
-        let held = |(array, allocation): (&mut HostArray, &Allocation)| Array {
-            layout: allocation.initial.layout.clone(),
-            bytes: array.seen.take().unwrap_or_else(|| array.read()),
+        let held = |(array, allocation): (&mut HostArray, &Allocation)| {
+            let bytes = array.seen.take().unwrap_or_else(|| array.read());
+            Array::new(allocation.initial.layout.clone(), bytes)
         };
         contents.extend(self.arrays.iter_mut().zip(&self.plan.arrays).map(held));
         Outcome {

@@ -4,7 +4,7 @@ use super::{Check, CheckRequest};
 use crate::ir::Parameter;
 use crate::scenario::contents::{Filler, announced_bytes, takes_buffer};
 use crate::scenario::names::parameter_index;
-use crate::scenario::{Allocation, Argument, Error, Layout, Scope, Value};
+use crate::scenario::{Allocation, Argument, Array, Error, Layout, Scope, Value};
 
 #[derive(Clone)]
 pub enum Given {
@@ -179,6 +179,6 @@ fn blank_like(
     if !matches!(value, Value::Each { .. }) {
         blank.expected = Some(blank.initial.clone());
     }
-    blank.initial.bytes.fill(0);
+    blank.initial = Array::zeros(blank.initial.layout.clone(), blank.initial.elements());
     Ok(blank)
 }

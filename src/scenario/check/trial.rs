@@ -360,14 +360,8 @@ impl<'a> Stage<'a> {
             match &mut launch.arguments[index] {
                 Argument::Local(bytes) => *bytes = kept,
                 Argument::Buffer(buffer) => {
-                    trial.plan.buffers[*buffer]
-                        .initial
-                        .bytes
-                        .truncate(kept as usize);
-                    trial.run.outputs[*buffer]
-                        .values
-                        .bytes
-                        .truncate(kept as usize);
+                    trial.plan.buffers[*buffer].initial.truncate(kept as usize);
+                    trial.run.outputs[*buffer].values.truncate(kept as usize);
                 }
                 Argument::Value(_) | Argument::Null => {}
             }
