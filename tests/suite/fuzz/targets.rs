@@ -156,7 +156,29 @@ fn pass_value(input: &str, rng: &mut Rng) -> Option<String> {
     let flag = if rng.u8(..4) == 0 { "expect" } else { "arg" };
     let is_file = input.contains(['\n', '\0']) || input.len() > 30_000;
     let value = if is_file { "@input.csv" } else { input };
+    if may_ask_for_much(value) {
+        return None;
+    }
     let argument = format!("--{flag}={name}={value}");
     let quoted = shlex::try_quote(&argument).expect("it has no zero byte");
     Some(format!("check arguments.cl --global 4 {quoted}"))
+}
+
+/// Sizes multiply, as in `each:9999,9999: i` and in a `sum` within a `sum`.
+fn may_ask_for_much(value: &str) -> bool {
+    let number = |word: &str| match word.to_lowercase().strip_prefix("0x") {
+        Some(digits) => u64::from_str_radix(digits, 16).ok().map(|n| n as f64),
+        None => word.trim_end_matches('f').parse::<f64>().ok(),
+    };
+    let words = value.split(|c: char| !c.is_ascii_alphanumeric() && c != '.');
+    let mut product = 1.0;
+    let is_large = |number: f64| {
+        product *= number.max(1.0);
+        let square = value.contains("identity").then_some(product * product);
+        [number, product]
+            .into_iter()
+            .chain(square)
+            .any(|size| LARGE.contains(&size))
+    };
+    (value.contains(':') || value.contains("sum")) && words.filter_map(number).any(is_large)
 }
