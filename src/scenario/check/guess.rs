@@ -1,10 +1,12 @@
 //! Values for the arguments that the user left out.
 
+use std::cell::RefCell;
+
 use super::Given;
 use crate::ir::{Parameter, Scalar};
 use crate::scenario::contents::Filler;
 use crate::scenario::expression::Amount;
-use crate::scenario::{Access, Allocation, Argument, Error, Layout};
+use crate::scenario::{Access, Allocation, Argument, Array, Error, Layout};
 
 /// One entry for each parameter; `None` for those that were given.
 #[derive(Clone, Debug, PartialEq)]
@@ -147,6 +149,30 @@ pub fn is_real(layout: &Layout) -> bool {
     layout.scalars.iter().all(|(_, ty)| ty.is_float())
 }
 
+/// What one parameter's buffer was last filled with. A search changes one argument at a time, and
+/// would spend most of its time on filling the others again.
+#[derive(Clone, Default)]
+pub struct LastContents(RefCell<Option<(Pattern, Array)>>);
+
+impl LastContents {
+    fn or_filled(&self, pattern: Pattern, blank: Array) -> Array {
+        let pattern = pattern.within(&blank.layout);
+        let mut last = self.0.borrow_mut();
+        if let Some((known, contents)) = &*last
+            && *known == pattern
+            && contents.len() >= blank.len()
+        {
+            let mut start = contents.clone();
+            start.truncate(blank.bytes.len());
+            return start;
+        }
+        *last = None;
+        let contents = blank.filled(|index, ty| pattern.bits(index as u64, ty));
+        *last = Some((pattern, contents.clone()));
+        contents
+    }
+}
+
 impl Made {
     pub fn len_mut(&mut self) -> Option<&mut u64> {
         match self {
@@ -159,6 +185,7 @@ impl Made {
         self,
         parameter: &Parameter,
         filler: &Filler<'_>,
+        last: &LastContents,
     ) -> Result<Given, Error> {
         let layout = Layout::of(&parameter.ty);
         let plain = |amount: Amount| {
@@ -171,19 +198,14 @@ impl Made {
             Made::Whole(value) => plain(Amount::Whole(value.into())),
             Made::Real(value) => plain(Amount::Real(value)),
             Made::Local { len } => Ok(Given::Plain(Argument::Local(len * layout.stride as u64))),
-            Made::Buffer { len, pattern } => {
-                let pattern = pattern.within(&layout);
-                Ok(Given::Buffer(Allocation {
-                    name: parameter.name.clone(),
-                    initial: filler
-                        .zeros(layout, len)?
-                        .filled(|index, ty| pattern.bits(index as u64, ty)),
-                    initialized: true,
-                    access: Access::ReadWrite,
-                    columns: None,
-                    expected: None,
-                }))
-            }
+            Made::Buffer { len, pattern } => Ok(Given::Buffer(Allocation {
+                name: parameter.name.clone(),
+                initial: last.or_filled(pattern, filler.zeros(layout, len)?),
+                initialized: true,
+                access: Access::ReadWrite,
+                columns: None,
+                expected: None,
+            })),
         }
     }
 
@@ -205,5 +227,26 @@ impl Made {
                 }
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+
+    #[test]
+    fn contents_are_filled_again_only_for_more_or_other_values() {
+        let last = LastContents::default();
+        let bytes = |first, len| {
+            let blank = Array::zeros(Layout::scalar(Scalar::U8), len);
+            last.or_filled(Pattern::counting_from(first), blank).bytes
+        };
+        let three = bytes(1, 3);
+        assert_eq!(*bytes(1, 2), [1, 2]);
+        assert!(Arc::ptr_eq(&three, &bytes(1, 3)));
+        assert_eq!(*bytes(1, 4), [1, 2, 3, 4]);
+        assert_eq!(*bytes(5, 2), [5, 6]);
     }
 }

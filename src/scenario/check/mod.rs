@@ -20,7 +20,7 @@ use super::{
 use crate::frontend::Target;
 use crate::ir::{Kernel, Op, Operand, Parameter, Program, Query};
 use given::Given;
-use guess::{Guess, Made};
+use guess::{Guess, LastContents, Made};
 
 /// What the user gives.
 #[derive(Clone, Debug, Default)]
@@ -129,7 +129,7 @@ impl<'a> Check<'a> {
     }
 
     /// A plan that is not `is_final` lacks the late expectations.
-    fn plan(&self, guess: &Guess, is_final: bool) -> Result<Plan, Error> {
+    fn plan(&self, guess: &Guess, last: &[LastContents], is_final: bool) -> Result<Plan, Error> {
         let filler = Filler::new(self.files, "", 0);
         filler.admit(guess.made().map(|(index, made)| match made {
             Made::Buffer { len, .. } => len.saturating_mul(self.kernel.parameters[index].ty.size()),
@@ -137,7 +137,8 @@ impl<'a> Check<'a> {
         }))?;
         let mut given = self.given.clone();
         for (index, made) in guess.made() {
-            given[index] = Some(made.realise(&self.kernel.parameters[index], &filler)?);
+            let parameter = &self.kernel.parameters[index];
+            given[index] = Some(made.realise(parameter, &filler, &last[index])?);
         }
         for (index, value) in self.late_expectations.iter().filter(|_| is_final) {
             self.expect(&mut given, *index, value, &filler)?;

@@ -1,7 +1,7 @@
 //! Runs a guess, and gives its made-up memory as much room as the launch needs.
 
 use super::counters::Counters;
-use super::guess::{Guess, Made, Pattern, is_real, largest};
+use super::guess::{Guess, LastContents, Made, Pattern, is_real, largest};
 use super::{Check, Given, groups};
 use crate::finding::{Code, Detail, Finding, NoProgress, Severity, Stall};
 use crate::ir::Parameter;
@@ -123,6 +123,8 @@ pub struct Stage<'a> {
     simulator: &'a Simulator,
     built: &'a Built,
     local_sizes: Vec<Vec<u64>>,
+    /// One for each parameter.
+    last_contents: Vec<LastContents>,
 }
 
 impl<'a> Stage<'a> {
@@ -133,6 +135,7 @@ impl<'a> Stage<'a> {
             simulator,
             built,
             local_sizes,
+            last_contents: vec![LastContents::default(); check.kernel.parameters.len()],
         }
     }
 
@@ -374,7 +377,7 @@ impl<'a> Stage<'a> {
     }
 
     fn play(&self, simulator: &Simulator, guess: Guess, is_final: bool) -> Result<Trial, Error> {
-        let mut plan = self.check.plan(&guess, is_final)?;
+        let mut plan = self.check.plan(&guess, &self.last_contents, is_final)?;
         let run = groups::play(simulator, self.built, &mut plan, &self.local_sizes);
         let bytes: usize = plan
             .buffers
